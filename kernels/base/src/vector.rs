@@ -2,6 +2,7 @@
 
 use crate::math::{fma, max, reciprocal, sin_cos_turns, sqrt};
 use bytemuck::{Pod, Zeroable};
+use core::ops::{Add, Neg, Sub};
 
 /// A position or direction.
 #[repr(C)]
@@ -24,6 +25,16 @@ impl Vector {
     #[inline(always)]
     pub fn dot(self, other: Self) -> f32 {
         fma(self.x, other.x, fma(self.y, other.y, self.z * other.z))
+    }
+
+    /// The vector product.
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(
+            fma(self.y, other.z, -(self.z * other.y)),
+            fma(self.z, other.x, -(self.x * other.z)),
+            fma(self.x, other.y, -(self.y * other.x)),
+        )
     }
 
     /// self × factor.
@@ -71,6 +82,33 @@ impl Vector {
         // Just inside the sphere, so that the chord never vanishes.
         self.plus(0.999_99, Self::isotropic(azimuth_turns, polar))
             .normalised()
+    }
+}
+
+impl Add for Vector {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
+    }
+}
+
+impl Sub for Vector {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
+    }
+}
+
+impl Neg for Vector {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y, -self.z)
     }
 }
 

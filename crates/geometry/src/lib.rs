@@ -1,0 +1,1 @@
+//! A detector's geometry as flat tables for the kernels (internal).

@@ -1,0 +1,21 @@
+//! Why photons could not be followed.
+
+use photora_detector::DetectorError;
+use photora_runtime::RuntimeError;
+
+/// Why photons could not be followed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum OpticalError {
+    /// The detector is wrong, or asks for what Photora lacks.
+    #[error(transparent)]
+    Detector(#[from] DetectorError),
+    /// A source or a setting is wrong.
+    #[error("{0}")]
+    Input(String),
+    /// The device failed, or the user interrupted.
+    #[error(transparent)]
+    Runtime(#[from] RuntimeError),
+    /// The caller could not take the results.
+    #[error("{0}")]
+    Output(String),
+}

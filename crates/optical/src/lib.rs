@@ -1,0 +1,5 @@
+//! Photora's solver for optical photons in a detector (internal).
+
+mod error;
+
+pub use error::OpticalError;

@@ -1,0 +1,7 @@
+//! Photora's exact solids, and navigation from volume to volume (internal).
+
+#![cfg_attr(target_os = "cuda", no_std)]
+#![allow(
+    clippy::needless_range_loop,
+    reason = "indexed loops of fixed length unroll reliably"
+)]
