@@ -27,6 +27,7 @@
 mod ase;
 mod case;
 mod error;
+mod optical;
 mod options;
 mod results;
 mod run;

@@ -1,0 +1,1 @@
+//! The optical solver's part: its case keys, its jobs, and its results.
