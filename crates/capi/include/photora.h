@@ -1,0 +1,137 @@
+/* Photora's C interface: link with -lphotora. The manual is docs/libraries.md.
+ * SPDX-License-Identifier: MIT OR Apache-2.0
+ *
+ * A function that returns photora_status checks its arguments. After a failure its outputs are
+ * null or zero, and photora_last_error() gives the cause. Text is UTF-8. Units are mm, ns and nm.
+ * Later versions add functions, options and counts, and change none of these.
+ */
+#ifndef PHOTORA_H
+#define PHOTORA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Take any value but PHOTORA_OK as a failure. The numbers are the command line's exit statuses. */
+typedef int32_t photora_status;
+enum {
+    PHOTORA_OK = 0,
+    PHOTORA_FAILED = 1,   /* such as a missing GPU, or too little memory */
+    PHOTORA_BAD_INPUT = 2 /* an argument, a file or a genstep is at fault */
+};
+
+/* The library's version, such as "0.1.0". */
+const char *photora_version(void);
+
+/* The cause of this thread's last failure, or "". Valid until this thread's next failure. */
+const char *photora_last_error(void);
+
+/* ---- Optical photons ---------------------------------------------------------------------- */
+
+/* A geometry, ready on its device. Any number of threads may use one at the same time. */
+typedef struct photora_optical_detector photora_optical_detector;
+
+/* What became of one event. It stays valid after its detector is closed. */
+typedef struct photora_optical_result photora_optical_result;
+
+/* Opticks' (6,4) genstep. Integer fields hold the integer's bits: set them with memcpy. */
+typedef struct photora_optical_genstep {
+    float q[6][4];
+} photora_optical_genstep;
+
+/* Opticks' (4,4) photon or hit, in the world's frame. Input photons need only the floats. */
+typedef struct photora_optical_photon {
+    float position_mm[3];
+    float time_ns; /* since the origin that the event's input uses */
+    float direction[3];
+    uint32_t count_bits; /* high 16: the photons merged into this hit */
+    float polarisation[3];
+    float wavelength_nm;
+    uint32_t flag_bits;   /* low 16: the bit of the last flag */
+    uint32_t sensor_bits; /* low 24: sensor + 1; high 8: bits 32 to 39 of the index */
+    uint32_t index;       /* the photon's place in its event */
+    uint32_t flag_mask;   /* the bits of all flags of its history */
+} photora_optical_photon;
+
+/* The sensor that a hit reached, and the number of photons that the hit stands for. */
+#define PHOTORA_OPTICAL_HIT_SENSOR(hit) (((hit).sensor_bits & 0xffffffu) - 1u)
+#define PHOTORA_OPTICAL_HIT_PHOTONS(hit) ((hit).count_bits >> 16)
+
+/* Reads a GDML file and prepares it. `options` is null, or a list of "name=value" that ends
+ * with a null pointer. The first value shown is the default:
+ *
+ *   device=auto|cpu|gpu      auto falls back to the CPU; see photora_optical_device
+ *   threads=N                CPU threads, shared by all callers; by default one for each core
+ *   seed=0
+ *   hit_rule=geant4|opticks|arrival
+ *   sensitive=VOLUME         may be repeated, and implies arrival; without it, arrival takes the
+ *                            volumes tagged SensDet
+ *   reemission=off|on        re-emit by REEMISSIONPROB, which Geant4 ignores
+ *   max_steps=10000          a photon is then cut off, and counted
+ *   merge_window=TIME        such as 1ns: one hit for each sensor and time bin; by default off
+ */
+photora_status photora_optical_open(const char *gdml_path, const char *const *options,
+                                    photora_optical_detector **detector);
+
+/* No other thread may still be using the detector. Null is allowed. */
+void photora_optical_close(photora_optical_detector *detector);
+
+/* Makes the photons of one event, follows them to their ends and waits for the hits.
+ *
+ * Without gensteps, all of `photons` are followed; with them, each genstep of type 19 takes the
+ * next of `photons`. A pointer may be null if its count is 0. A faulty genstep is refused by its
+ * index. The hits depend on the seed, `event` and the input, and not on other calls or threads,
+ * so give each event its own number. Free the result with photora_optical_free_result.
+ */
+photora_status photora_optical_trace(const photora_optical_detector *detector, uint32_t event,
+                                     const photora_optical_genstep *gensteps, size_t genstep_count,
+                                     const photora_optical_photon *photons, size_t photon_count,
+                                     photora_optical_result **result);
+
+/* The hits, valid until the result is freed. They are in order of photon, unless merged. */
+photora_status photora_optical_hits(const photora_optical_result *result,
+                                    const photora_optical_photon **hits, size_t *hit_count);
+
+/* One of the event's counts, by name:
+ *
+ *   photons                  made by the source
+ *   steps
+ *   ends                     more than photons if a wavelength shifter emits several; the sum of:
+ *     detected, absorbed_in_bulk, absorbed_at_surface, left_world, cut_off, lost
+ *   born_outside             photons that started outside the world
+ *   killed_no_index          photons that met a material without RINDEX
+ *   dropped_secondaries      shifted photons that were not followed
+ */
+photora_status photora_optical_count(const photora_optical_result *result, const char *name,
+                                     uint64_t *count);
+
+/* Null is allowed. */
+void photora_optical_free_result(photora_optical_result *result);
+
+/* The text that the functions below return is valid until the detector is closed. */
+
+/* The device in use, with the reason if it is the CPU in place of a GPU. */
+photora_status photora_optical_device(const photora_optical_detector *detector, const char **name);
+
+/* Doubts about the geometry and the options, a line for each, or "". Show them to the user. */
+photora_status photora_optical_warnings(const photora_optical_detector *detector,
+                                        const char **lines);
+
+/* Sensors are the placed volumes that can be hit, numbered from 0. */
+photora_status photora_optical_sensor_count(const photora_optical_detector *detector,
+                                            uint32_t *count);
+
+/* A sensor's path of placements, its copy number, and its origin in the world.
+ * Pass null for what is not wanted. */
+photora_status photora_optical_sensor(const photora_optical_detector *detector, uint32_t sensor,
+                                      const char **path, int32_t *copy_number,
+                                      double position_mm[3]);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PHOTORA_H */

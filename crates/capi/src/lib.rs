@@ -1,0 +1,1 @@
+//! The functions of `include/photora.h`: thin callers of the `photora` crate.
