@@ -12,6 +12,14 @@ pub enum OpticalError {
     /// A source or a setting is wrong.
     #[error("{0}")]
     Input(String),
+    /// The light of one event is wrong.
+    #[error("{cause}")]
+    InEvent {
+        /// The event's index in the run's list.
+        event: usize,
+        /// What is wrong, and with which genstep or photon.
+        cause: String,
+    },
     /// The device failed, or the user interrupted.
     #[error(transparent)]
     Runtime(#[from] RuntimeError),

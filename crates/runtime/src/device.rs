@@ -1,7 +1,7 @@
 //! Choosing and opening a device, and running batches on it.
 
 use crate::gpu::Gpu;
-use crate::{Progress, RuntimeError, cpu};
+use crate::{Progress, RuntimeError, Stream, Yield, cpu};
 use photora_kernel_base::launch::EntryPoint;
 use photora_kernel_base::{Kernel, dispatch};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -60,6 +60,22 @@ impl Device {
         })
     }
 
+    /// Opens the GPU with this number, counted from 0 in the order of [`list_devices`].
+    pub fn open_gpu(number: usize) -> Result<Self, RuntimeError> {
+        Ok(Self {
+            gpu: Some(Arc::new(Gpu::open(number)?)),
+            ..Self::open(DeviceChoice::Cpu, None)?
+        })
+    }
+
+    /// This device's CPU threads alone, for small work on the host's copies of tables.
+    pub fn host(&self) -> Self {
+        Self {
+            gpu: None,
+            ..self.clone()
+        }
+    }
+
     /// The device's name, for the summary.
     pub fn name(&self) -> String {
         match (&self.gpu, self.threads.current_num_threads()) {
@@ -105,6 +121,30 @@ impl Device {
         match &self.gpu {
             Some(gpu) => gpu.run(kernel, batches, progress, merge),
             None => cpu::run(&self.threads, kernel, batches, progress, merge),
+        }
+    }
+
+    /// Compiles a stream's kernel for the GPU now, so that the first [`Device::stream`] need not.
+    pub fn prepare_stream(&self, entry_point: &EntryPoint) -> Result<(), RuntimeError> {
+        self.gpu
+            .as_ref()
+            .map_or(Ok(()), |gpu| gpu.prepare_stream(entry_point))
+    }
+
+    /// Works through the items of `stream`, and hands what they yield to `receive`, in order.
+    ///
+    /// The kernel's views must come from [`crate::Table`]s of this device. Only a bounded amount is
+    /// under way at any time, and several threads may stream at once. `progress` is only checked
+    /// for an interrupt.
+    pub fn stream<S: Stream, E: From<RuntimeError> + Send>(
+        &self,
+        stream: &S,
+        progress: &Progress,
+        receive: impl FnMut(Yield<'_>) -> Result<(), E> + Send,
+    ) -> Result<(), E> {
+        match &self.gpu {
+            Some(gpu) => gpu.stream(stream, progress, receive),
+            None => crate::stream::on_cpu(&self.threads, stream, progress, receive),
         }
     }
 }

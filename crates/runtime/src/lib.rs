@@ -2,7 +2,8 @@
 //!
 //! A solver builds [`Table`]s on a [`Device`], wraps their views in a kernel and calls
 //! [`Device::run`] with a list of batches. Results come back in the order of the list, whatever
-//! the number of threads, so that sums over them are reproducible to the bit.
+//! the number of threads, so that sums over them are reproducible to the bit. Items that yield
+//! a varying number of records go through [`Device::stream`] instead.
 
 mod cpu;
 mod device;
@@ -10,10 +11,13 @@ mod device;
 mod gpu;
 mod progress;
 mod ptx;
+#[allow(unsafe_code, reason = "hands memory to kernels")]
+mod stream;
 mod table;
 
 pub use device::{Device, DeviceChoice, DeviceInfo, list_devices};
 pub use progress::Progress;
+pub use stream::{Batch, Stream, Yield};
 pub use table::Table;
 
 /// Why a job could not run to its end.

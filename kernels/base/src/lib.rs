@@ -22,8 +22,10 @@ pub mod lattice;
 pub mod launch;
 pub mod math;
 pub mod random;
+pub mod stream;
 pub mod vector;
 pub mod view;
+pub mod warp;
 
 pub use lanes::{Lanes, Row};
 pub use launch::Kernel;

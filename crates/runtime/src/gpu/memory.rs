@@ -18,14 +18,30 @@ impl GpuMemory {
         Ok(Self { bytes, address })
     }
 
+    pub(super) fn length(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Starts to set the first `length` bytes to zero, on the stream of [`Self::upload`].
+    pub(super) fn clear(&self, length: usize) -> Result<(), RuntimeError> {
+        assert!(length <= self.bytes.len());
+        self.bytes.context().bind_to_thread()?;
+        let stream = self.bytes.stream().cu_stream();
+        // SAFETY: the range is checked above.
+        Ok(unsafe { result::memset_d8_async(self.address, 0, length, stream) }?)
+    }
+
     /// Starts to copy `bytes` in, on the stream that this memory was reserved on.
     pub(crate) fn upload(&self, bytes: &[u8]) -> Result<(), RuntimeError> {
-        assert!(bytes.len() <= self.bytes.len());
+        self.upload_at(0, bytes)
+    }
+
+    pub(super) fn upload_at(&self, offset: usize, bytes: &[u8]) -> Result<(), RuntimeError> {
+        assert!(offset + bytes.len() <= self.bytes.len());
+        let address = self.address + offset as u64;
         self.bytes.context().bind_to_thread()?;
         // SAFETY: the range is checked above; the driver has read pageable memory when it returns.
-        Ok(unsafe {
-            result::memcpy_htod_async(self.address, bytes, self.bytes.stream().cu_stream())
-        }?)
+        Ok(unsafe { result::memcpy_htod_async(address, bytes, self.bytes.stream().cu_stream()) }?)
     }
 
     pub(crate) fn view<T: Pod>(&self, offset: usize, count: usize) -> View<'_, T> {

@@ -2,6 +2,7 @@
 
 mod memory;
 mod slot;
+mod stream;
 
 pub(crate) use memory::GpuMemory;
 
@@ -11,7 +12,7 @@ use photora_kernel_base::Kernel;
 use photora_kernel_base::launch::{ADD_UP_ENTRY, EntryPoint};
 use slot::Slot;
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// The oldest compute capability that the PTX runs on.
 const OLDEST_GPU: (i32, i32) = (7, 0);
@@ -33,16 +34,18 @@ fn describe(error: DriverError) -> String {
     }
 }
 
-/// What one job at a time uses. Reserved once, since reserving costs more than a small job.
-struct Workspace {
-    slots: Vec<Slot>,
-    functions: HashMap<String, CudaFunction>,
-}
-
 pub(crate) struct Gpu {
     name: String,
     stream: Arc<CudaStream>,
-    workspace: Mutex<Workspace>,
+    functions: Mutex<HashMap<String, CudaFunction>>,
+    /// For one job of batches at a time. Kept, since reserving them costs more than a small job.
+    slots: Mutex<Vec<Slot>>,
+    /// Those that no stream is using, kept likewise.
+    channels: Mutex<Vec<stream::Channel>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The number of GPUs, if the driver works.
@@ -91,18 +94,12 @@ impl Gpu {
         }
         // SAFETY: `run` and the slots order their streams themselves.
         unsafe { context.disable_event_tracking() };
-        let stream = context.default_stream();
-        let slots = (0..SLOTS)
-            .map(|_| Slot::new(&stream))
-            .collect::<Result<_, _>>()?;
-        let workspace = Workspace {
-            slots,
-            functions: HashMap::new(),
-        };
         Ok(Self {
             name,
-            stream,
-            workspace: Mutex::new(workspace),
+            stream: context.default_stream(),
+            functions: Mutex::default(),
+            slots: Mutex::default(),
+            channels: Mutex::default(),
         })
     }
 
@@ -115,26 +112,30 @@ impl Gpu {
     }
 
     pub(crate) fn prepare(&self, entry_point: &EntryPoint) -> Result<(), RuntimeError> {
-        let mut workspace = self
-            .workspace
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let [_, add_up] = self.functions(&mut workspace, entry_point)?;
-        workspace
-            .slots
+        let [_, add_up] = self.functions(entry_point, ADD_UP_ENTRY)?;
+        self.slots()?
             .iter_mut()
             .try_for_each(|slot| slot.warm_up(&add_up))?;
         Ok(self.stream.synchronize()?)
     }
 
-    /// The kernel's entry point and the one that adds up its tiles, each compiled on first use.
+    fn slots(&self) -> Result<MutexGuard<'_, Vec<Slot>>, RuntimeError> {
+        let mut slots = lock(&self.slots);
+        while slots.len() < SLOTS {
+            slots.push(Slot::new(&self.stream)?);
+        }
+        Ok(slots)
+    }
+
+    /// The kernel's entry point and the one that `follows` it, each compiled on first use.
     fn functions(
         &self,
-        workspace: &mut Workspace,
         entry_point: &EntryPoint,
+        follows: &str,
     ) -> Result<[CudaFunction; 2], RuntimeError> {
+        let mut functions = lock(&self.functions);
         let mut load = |name: &str| -> Result<CudaFunction, RuntimeError> {
-            if let Some(function) = workspace.functions.get(name) {
+            if let Some(function) = functions.get(name) {
                 return Ok(function.clone());
             }
             let source = ptx::with_only_entry(entry_point.module, name)
@@ -144,12 +145,10 @@ impl Gpu {
                 .context()
                 .load_module(source.into())?
                 .load_function(name)?;
-            workspace
-                .functions
-                .insert(name.to_owned(), function.clone());
+            functions.insert(name.to_owned(), function.clone());
             Ok(function)
         };
-        Ok([load(&entry_point.name)?, load(ADD_UP_ENTRY)?])
+        Ok([load(&entry_point.name)?, load(follows)?])
     }
 
     pub(crate) fn run<K: Kernel>(
@@ -159,22 +158,12 @@ impl Gpu {
         progress: &Progress,
         merge: impl FnMut(usize, &[f32]),
     ) -> Result<(), RuntimeError> {
-        let mut guard = self
-            .workspace
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let workspace = &mut *guard;
-        let functions = self.functions(workspace, &kernel.entry_point())?;
+        let mut slots = self.slots()?;
+        let functions = self.functions(&kernel.entry_point(), ADD_UP_ENTRY)?;
         // The tables were uploaded on this stream, and the launches use others.
         self.stream.synchronize()?;
-        let outcome = Self::stream_through(
-            &mut workspace.slots,
-            &functions,
-            kernel,
-            batches,
-            progress,
-            merge,
-        );
+        let outcome =
+            Self::stream_through(&mut slots, &functions, kernel, batches, progress, merge);
         if outcome.is_err() {
             // Launches that are under way still read the tables.
             self.stream.context().synchronize()?;

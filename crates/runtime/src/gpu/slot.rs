@@ -21,7 +21,7 @@ const BATCH_LIST_BYTES: usize = 1 << 20;
 #[repr(transparent)]
 struct Argument<T>(T);
 
-// SAFETY: only `Launch` and `Tiles` are wrapped, which the entry points take with the same layout.
+// SAFETY: only the launch structs of `kernels/base` are wrapped, which entry points take alike.
 unsafe impl<T: Copy> DeviceRepr for Argument<T> {}
 
 pub(super) struct Slot {
@@ -142,7 +142,7 @@ impl Slot {
     }
 }
 
-fn start<T: Copy>(
+pub(super) fn start<T: Copy>(
     stream: &CudaStream,
     function: &CudaFunction,
     argument: T,
