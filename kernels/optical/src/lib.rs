@@ -7,5 +7,6 @@
 )]
 
 mod photon;
+pub mod source;
 
 pub use photon::{Flag, HC_EV_NM, LIGHT_SPEED_MM_PER_NS, Photon};
