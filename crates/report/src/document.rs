@@ -1,6 +1,6 @@
 //! The content of a report.
 
-use crate::{Balance, FieldMap, Histogram, LinePlot};
+use crate::{Balance, FieldMap, Histogram, LinePlot, Viewer};
 
 /// How far a result may be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,8 @@ pub enum Status {
     NotConverged,
     /// A trapped path has net gain.
     ParasiticLasing,
+    /// A check of the input found faults.
+    FaultsFound,
 }
 
 /// A page that needs no other file: see [`Report::html`].
@@ -124,7 +126,7 @@ impl Section {
         }
     }
 
-    /// Adds a [`Table`], [`FieldMap`], [`LinePlot`], [`Histogram`] or [`Balance`].
+    /// Adds a [`Table`], [`FieldMap`], [`LinePlot`], [`Histogram`], [`Balance`] or [`Viewer`].
     pub fn with(mut self, block: impl Into<Block>) -> Self {
         self.blocks.push(block.into());
         self
@@ -200,6 +202,8 @@ pub enum Block {
     Histogram(Histogram),
     /// Stacked bars.
     Balance(Balance),
+    /// Volumes and photons in 3D.
+    Viewer(Viewer),
 }
 
 macro_rules! into_block {
@@ -211,4 +215,4 @@ macro_rules! into_block {
         }
     )*};
 }
-into_block!(Table, FieldMap, LinePlot, Histogram, Balance);
+into_block!(Table, FieldMap, LinePlot, Histogram, Balance, Viewer);

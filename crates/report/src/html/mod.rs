@@ -3,6 +3,7 @@
 use crate::map::Figure;
 use crate::scene::Scene;
 use crate::text::escape;
+use crate::viewer;
 use crate::{Block, Card, FieldMap, Report, Section, Status, Table};
 
 const STYLE: &str = include_str!("style.css");
@@ -23,6 +24,7 @@ pub(crate) fn page(report: &Report) -> String {
                 Status::Ok => ("ok", "OK"),
                 Status::NotConverged => ("doubt", "Not converged"),
                 Status::ParasiticLasing => ("alarm", "Parasitic lasing"),
+                Status::FaultsFound => ("alarm", "Faults found"),
             };
             element(
                 "p",
@@ -47,6 +49,12 @@ pub(crate) fn page(report: &Report) -> String {
         report.sections.iter().map(section).collect(),
         text("footer", "", &report.footer),
     ];
+    let mut blocks = report.sections.iter().flat_map(|section| &section.blocks);
+    let (viewer_style, viewer_script) = if blocks.any(|block| matches!(block, Block::Viewer(_))) {
+        (viewer::STYLE, viewer::SCRIPT)
+    } else {
+        ("", "")
+    };
     format!(
         r#"<!DOCTYPE html>
 <html lang="en">
@@ -57,13 +65,13 @@ pub(crate) fn page(report: &Report) -> String {
 <link rel="icon" href="data:,"/>
 <title>{}</title>
 <style>
-{STYLE}</style>
+{STYLE}{viewer_style}</style>
 </head>
 <body>
 <main>
 {}</main>
 <script>
-{SCRIPT}</script>
+{SCRIPT}{viewer_script}</script>
 </body>
 </html>
 "#,
@@ -99,7 +107,11 @@ fn is_plot(block: &Block) -> bool {
     match block {
         Block::FieldMap(map) => map.frames.len() < 2,
         Block::LinePlot(_) | Block::Histogram(_) | Block::Balance(_) => true,
-        Block::Text(_) | Block::Preformatted(_) | Block::KeyValues(_) | Block::Table(_) => false,
+        Block::Text(_)
+        | Block::Preformatted(_)
+        | Block::KeyValues(_)
+        | Block::Table(_)
+        | Block::Viewer(_) => false,
     }
 }
 
@@ -145,6 +157,7 @@ fn block(block: &Block) -> String {
         Block::LinePlot(lines) => plot(&lines.title, lines.scene(), &lines.caption),
         Block::Histogram(bins) => plot(&bins.title, bins.scene(), &bins.caption),
         Block::Balance(bars) => plot(&bars.title, bars.scene(), &bars.caption),
+        Block::Viewer(viewer) => viewer.markup(),
     }
 }
 

@@ -9,6 +9,8 @@ use ab_glyph::{Font, FontRef};
 use base64::Engine;
 use std::sync::LazyLock;
 
+pub(crate) use paint::Sheet;
+
 /// From the top left corner of a scene, or fractions of a plot from its bottom left corner.
 pub(crate) type Point = [f64; 2];
 

@@ -12,12 +12,20 @@ impl Scene {
 
     /// A file of its own, with the title, on white.
     pub fn png_file(self, title: &str) -> Vec<u8> {
-        let size = [WIDTH, self.height + TITLE_HEIGHT].map(|side| (side * ZOOM).ceil() as usize);
-        let mut sheet = Sheet {
+        let size =
+            [WIDTH, self.height + TITLE_HEIGHT].map(|side| (side * Self::PNG_ZOOM).ceil() as usize);
+        let sheet = Sheet {
             size,
             pixels: vec![[255; 3]; size[0] * size[1]],
+            zoom: Self::PNG_ZOOM,
+            top: TITLE_HEIGHT,
         };
-        for shape in self.titled(title).shapes {
+        self.titled(title).painted_on(sheet)
+    }
+
+    /// A PNG file of the sheet with this scene on it.
+    pub fn painted_on(self, mut sheet: Sheet) -> Vec<u8> {
+        for shape in self.shapes {
             match shape {
                 Shape::Lines {
                     runs, paint, width, ..
@@ -44,23 +52,25 @@ impl Scene {
                 Shape::Fill { .. } => {}
             }
         }
-        encode_png(size, sheet.pixels.as_flattened(), None)
+        encode_png(sheet.size, sheet.pixels.as_flattened(), None)
     }
 }
 
-const ZOOM: f64 = Scene::PNG_ZOOM;
-
-fn to_pixels([x, y]: Point) -> Point {
-    [x * ZOOM, (y + TITLE_HEIGHT) * ZOOM]
-}
-
-struct Sheet {
-    size: [usize; 2],
-    pixels: Vec<Rgb>,
+pub(crate) struct Sheet {
+    pub size: [usize; 2],
+    pub pixels: Vec<Rgb>,
+    /// Pixels per unit of the scene.
+    pub zoom: f64,
+    /// Units of the scene above its origin.
+    pub top: f64,
 }
 
 impl Sheet {
-    fn blend(&mut self, [x, y]: [i64; 2], paint: Paint, coverage: f64) {
+    fn to_pixels(&self, [x, y]: Point) -> Point {
+        [x * self.zoom, (y + self.top) * self.zoom]
+    }
+
+    pub fn blend(&mut self, [x, y]: [i64; 2], paint: Paint, coverage: f64) {
         let [width, height] = self.size.map(|side| side as i64);
         if coverage > 0.0 && (0..width).contains(&x) && (0..height).contains(&y) {
             let share = paint.opacity * coverage.min(1.0);
@@ -73,7 +83,11 @@ impl Sheet {
 
     /// A line with round ends. A pixel's coverage follows its distance from the line.
     fn segment(&mut self, from: Point, to: Point, radius: f64, paint: Paint) {
-        let (from, to, reach) = (to_pixels(from), to_pixels(to), radius * ZOOM + 0.5);
+        let (from, to, reach) = (
+            self.to_pixels(from),
+            self.to_pixels(to),
+            radius * self.zoom + 0.5,
+        );
         let step = [to[0] - from[0], to[1] - from[1]];
         let length_squared = (step[0] * step[0] + step[1] * step[1]).max(1e-12);
         let near = |a: f64, b: f64| -> Range<i64> {
@@ -98,7 +112,9 @@ impl Sheet {
     }
 
     fn text(&mut self, baseline: Point, text: &str, anchor: Anchor) {
-        let [x, y] = to_pixels(baseline).map(|coordinate| coordinate.round() as i64);
+        let [x, y] = self
+            .to_pixels(baseline)
+            .map(|coordinate| coordinate.round() as i64);
         let mut pen = match anchor {
             Anchor::Start => 0.0,
             Anchor::Middle | Anchor::Upwards => -text_width(text) / 2.0,
@@ -106,9 +122,9 @@ impl Sheet {
         };
         // ab_glyph scales by the height of a line, and SVG by the em.
         let line_height = FONT.height_unscaled() / FONT.units_per_em().unwrap_or(1.0);
-        let scale = (FONT_SIZE * ZOOM) as f32 * line_height;
+        let scale = (FONT_SIZE * self.zoom) as f32 * line_height;
         for character in text.chars() {
-            let position = ((pen * ZOOM) as f32, 0.0);
+            let position = ((pen * self.zoom) as f32, 0.0);
             pen += advance(character);
             let glyph = FONT
                 .glyph_id(character)
@@ -131,8 +147,11 @@ impl Sheet {
     }
 
     fn image(&mut self, area: Area, image: &Image) {
-        let [left, top] = to_pixels([area.left, area.top]).map(|side| side.round() as usize);
-        let [width, height] = [area.width, area.height].map(|side| (side * ZOOM).round() as usize);
+        let [left, top] = self
+            .to_pixels([area.left, area.top])
+            .map(|side| side.round() as usize);
+        let [width, height] =
+            [area.width, area.height].map(|side| (side * self.zoom).round() as usize);
         for row in 0..height.min(self.size[1].saturating_sub(top)) {
             let source = &image.entries[row * image.size[1] / height * image.size[0]..];
             for column in 0..width.min(self.size[0].saturating_sub(left)) {
