@@ -3,3 +3,5 @@
 mod error;
 
 pub use error::GeometryError;
+
+pub mod display;
