@@ -1,7 +1,9 @@
 //! Photora's solver for optical photons in a detector (internal).
 
 mod error;
+mod optics;
 mod sources;
 
 pub use error::OpticalError;
+pub use optics::{OpticsTables, PhysicsOptions, describe_material, describe_surface, unsupported};
 pub use sources::{Beam, BeamShape, Genstep, Light, PhotonRow, Prepared, SourceTables};

@@ -7,6 +7,7 @@
 )]
 
 mod photon;
+pub mod physics;
 pub mod source;
 
 pub use photon::{Flag, HC_EV_NM, LIGHT_SPEED_MM_PER_NS, Photon};
