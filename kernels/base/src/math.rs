@@ -73,16 +73,62 @@ mod primitives {
         if x < -100.0 { 0.0 } else { series * power }
     }
 
-    /// log₂ x.
+    /// log₂ x to a relative 3e-7. A library call would spill every vector register.
     #[inline(always)]
     pub fn log2(x: f32) -> f32 {
-        x.log2()
+        if !(f32::MIN_POSITIVE..f32::INFINITY).contains(&x) {
+            return x.log2();
+        }
+        // x = m 2ᵉ with m in √½..√2, and ln m = 2 artanh((m − 1) / (m + 1)).
+        let exponent =
+            (x.to_bits() as i32 - core::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+        let mantissa = f32::from_bits((x.to_bits() as i32 - (exponent << 23)) as u32);
+        let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+        let series = polynomial(ratio * ratio, [1.0 / 7.0, 0.2, 1.0 / 3.0, 1.0]);
+        fma(
+            series,
+            ratio * (2.0 * core::f32::consts::LOG2_E),
+            exponent as f32,
+        )
     }
 
-    /// Sine and cosine of an angle in −π..π.
+    /// Sine and cosine of an angle in −π..π, to 3e-7: Taylor series about 0 or ±π.
     #[inline(always)]
     pub fn sin_cos(angle: f32) -> (f32, f32) {
-        angle.sin_cos()
+        use core::f32::consts::{FRAC_PI_2, PI};
+        let near = super::min(angle.abs(), PI - angle.abs()) * 1.0_f32.copysign(angle);
+        let square = near * near;
+        let sine = [
+            -1.0 / 39_916_800.0,
+            1.0 / 362_880.0,
+            -1.0 / 5040.0,
+            1.0 / 120.0,
+            -1.0 / 6.0,
+            1.0,
+        ];
+        let cosine = [
+            1.0 / 479_001_600.0,
+            -1.0 / 3_628_800.0,
+            1.0 / 40_320.0,
+            -1.0 / 720.0,
+            1.0 / 24.0,
+            -0.5,
+            1.0,
+        ];
+        (
+            near * polynomial(square, sine),
+            polynomial(square, cosine).copysign(FRAC_PI_2 - angle.abs()),
+        )
+    }
+
+    /// Horner's rule, from the highest coefficient.
+    #[inline(always)]
+    fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
+        let mut sum = coefficients[0];
+        for power in 1..N {
+            sum = fma(sum, x, coefficients[power]);
+        }
+        sum
     }
 }
 
@@ -185,6 +231,12 @@ mod tests {
     fn approximations_keep_their_stated_errors() {
         let relative = |value: f32, exact: f64| f64::from(value) / exact - 1.0;
         assert!(worst_error(-100.0, 127.0, |x| relative(exp2(x), f64::from(x).exp2())) < 3e-7);
+        for (from, to) in [(1e-30, 1e-6), (1e-3, 0.999_999), (1.000_001, 1e4)] {
+            assert!(worst_error(from, to, |x| relative(log2(x), f64::from(x).log2())) < 3e-7);
+        }
+        let pi = core::f32::consts::PI;
+        assert!(worst_error(-pi, pi, |x| f64::from(sin_cos(x).0) - f64::from(x).sin()) < 3e-7);
+        assert!(worst_error(-pi, pi, |x| f64::from(sin_cos(x).1) - f64::from(x).cos()) < 3e-7);
         let limit = SMALL_EXPONENT;
         assert!(worst_error(-limit, limit, |x| relative(small_exprel(x), exprel(x))) < 4e-5);
         assert!(worst_error(-30.0, 30.0, |x| relative(exp_and_exprel(x).1, exprel(x))) < 1e-5);

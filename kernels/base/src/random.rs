@@ -28,7 +28,7 @@ pub fn unit_interval(bits: u32) -> f32 {
 }
 
 /// The random numbers of one item, such as a ray.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Random {
     seed: u64,
     item: [u32; 3],

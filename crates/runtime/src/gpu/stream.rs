@@ -109,7 +109,7 @@ impl Bay {
         &mut self,
         code: &Code,
         stream: &S,
-        batch: &Batch<'_, SpanOf<S>>,
+        batch: &Batch<SpanOf<S>>,
         room: Room,
     ) -> Result<Layout, RuntimeError> {
         let layout = Layout::new(stream, batch.items, STRIPES, room);

@@ -9,7 +9,6 @@ pub(crate) use cpu::on_cpu;
 pub(crate) use layout::{Layout, Part, Room};
 
 use photora_kernel_base::stream::{Keyed, Quad, Record, StreamKernel, Tag};
-use std::borrow::Cow;
 use std::ops::Range;
 
 /// A job for [`crate::Device::stream`]. What it yields must not depend on how it is cut into batches.
@@ -30,17 +29,17 @@ pub trait Stream: Sync {
     fn rows_per_item(&self) -> u32;
 
     /// The batch of the first of `items`: at least one, and all unless their description is too long.
-    fn batch(&self, items: Range<u64>) -> Batch<'_, <Self::Kernel as StreamKernel>::Span>;
+    fn batch(&self, items: Range<u64>) -> Batch<<Self::Kernel as StreamKernel>::Span>;
 }
 
 /// Consecutive items, which the kernel numbers from 0.
-pub struct Batch<'a, Span> {
+pub struct Batch<Span> {
     /// How many.
     pub items: u32,
     /// What they are.
     pub spans: Vec<Span>,
     /// Records that the spans refer to.
-    pub inputs: Cow<'a, [Record]>,
+    pub inputs: Vec<Record>,
 }
 
 /// What one batch yields.

@@ -58,11 +58,11 @@ impl Stream for Emitter {
     fn rows_per_item(&self) -> u32 {
         1
     }
-    fn batch(&self, items: Range<u64>) -> Batch<'_, u32> {
+    fn batch(&self, items: Range<u64>) -> Batch<u32> {
         Batch {
             items: (items.end - items.start).min(3000) as u32,
             spans: vec![items.start as u32],
-            inputs: Cow::Borrowed(&[]),
+            inputs: Vec::new(),
         }
     }
 }
