@@ -9,11 +9,13 @@
 //! assert_eq!(photora_units::parse_list("0:3ms:4", "ms"), Ok(vec![0.0, 1.0, 2.0, 3.0]));
 //! ```
 
+mod expression;
 mod kind;
 mod list;
 mod quantity;
 mod unit;
 
+pub use expression::Evaluator;
 pub use list::{MAX_LIST_LENGTH, parse_count, parse_list};
 pub use quantity::Quantity;
 

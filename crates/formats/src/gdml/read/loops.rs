@@ -1,0 +1,110 @@
+//! An element's children, with loops unrolled.
+
+use super::Reader;
+use crate::error::excerpt;
+use crate::gdml::Result;
+use crate::gdml::xml::Element;
+
+/// The most passes through a loop, times those of the loops around it.
+const MAX_PASSES: i64 = 2_000_000;
+/// The most text that all loops together may stand for.
+const MAX_UNROLLED_BYTES: usize = 512 << 20;
+/// What a pass or a tag counts for, besides its attributes.
+const LEAST_BYTES: usize = 32;
+
+#[derive(Default)]
+pub(super) struct Loops {
+    /// Within a loop, the product of its passes and those of the loops around it.
+    pub passes: Option<i64>,
+    unrolled_bytes: usize,
+}
+
+type Visit<'v, 'r, 'e> = &'v mut dyn FnMut(&mut Reader<'r>, Element<'e>) -> Result<()>;
+
+impl<'r> Reader<'r> {
+    pub(super) fn each_child<'e>(
+        &mut self,
+        parent: Element<'e>,
+        visit: Visit<'_, 'r, 'e>,
+    ) -> Result<()> {
+        for child in parent.children() {
+            if self.loops.passes.is_some() {
+                let bytes = child
+                    .attributes()
+                    .map(|(name, value)| name.len() + value.len());
+                self.count_copied(parent, bytes.sum())?;
+            }
+            if child.tag() == "loop" {
+                self.unroll(child, visit)?;
+            } else {
+                visit(self, child)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn unroll<'e>(&mut self, element: Element<'e>, visit: Visit<'_, 'r, 'e>) -> Result<()> {
+        let variable = element.get("for").unwrap_or("").trim();
+        if !self.definitions.variables.contains(variable) {
+            return Err(element.error(format!(
+                "the loop's {} is not defined as a `variable`",
+                excerpt(variable)
+            )));
+        }
+        let start = if element.get("from").is_some_and(|from| !from.is_empty()) {
+            "from"
+        } else {
+            "for"
+        };
+        let [from, to, step] =
+            [start, "to", "step"].map(|name| self.integer(element, name).map(i64::from));
+        let (from, to, step) = (from?, to?, step?);
+        if step == 0 || (to - from).signum() == -step.signum() {
+            return Err(element.error(format!(
+                "the loop from {from} to {to} in steps of {step} never ends"
+            )));
+        }
+        if from > to {
+            self.warn(
+                element,
+                "as in Geant4, a loop that counts down does nothing",
+            );
+            return Ok(());
+        }
+        let count = (to - from) / step + 1;
+        let outer = self.loops.passes;
+        let passes = count * outer.unwrap_or(1);
+        if passes > MAX_PASSES {
+            let around = if outer.is_some() {
+                ", with those around it,"
+            } else {
+                ""
+            };
+            return Err(element.error(format!(
+                "the loop{around} makes {passes} passes, more than the limit of {MAX_PASSES}"
+            )));
+        }
+        self.loops.passes = Some(passes);
+        for pass in 0..count {
+            self.count_copied(element, variable.len())?;
+            self.definitions
+                .evaluator
+                .set(variable, (from + pass * step) as f64);
+            self.each_child(element, visit)?;
+        }
+        self.loops.passes = outer;
+        Ok(())
+    }
+
+    /// Counts what a short text makes much of: a pass of a loop, or a use of a matrix.
+    pub(super) fn count_copied(&mut self, at: Element, bytes: usize) -> Result<()> {
+        self.loops.unrolled_bytes += LEAST_BYTES + bytes;
+        if self.loops.unrolled_bytes > MAX_UNROLLED_BYTES {
+            return Err(at.error(format!(
+                "loops and tables unroll to more than the limit of {} MiB",
+                MAX_UNROLLED_BYTES >> 20
+            )));
+        }
+        Ok(())
+    }
+}

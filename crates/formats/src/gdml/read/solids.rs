@@ -1,0 +1,115 @@
+//! The `solids` section, and solids that are made of others.
+
+use glam::DVec3;
+use photora_detector::{Operand, Operation, Shape, Solid, without_address};
+
+use super::Reader;
+use super::define::Pose;
+use super::values::{ANGLE, LENGTH};
+use crate::error::excerpt;
+use crate::gdml::draft::{Reference, SolidDraft};
+use crate::gdml::xml::Element;
+use crate::gdml::{Result, schema};
+
+impl Reader<'_> {
+    pub(super) fn solids(&mut self, section: Element) -> Result<()> {
+        self.each_child(section, &mut |reader, element| match element.tag() {
+            "define" => reader.define(element),
+            "opticalsurface" => reader.surface(element),
+            _ if element.get("name").is_some() => reader.solid(element),
+            _ => Ok(()),
+        })
+    }
+
+    fn solid(&mut self, element: Element) -> Result<()> {
+        let name = self.name(element, "name")?;
+        let mut operands = Vec::new();
+        let mut operand = |reference: Reference, pose: Pose| {
+            operands.push(reference);
+            Operand {
+                solid: 0,
+                transform: pose.of_operand(),
+            }
+        };
+        let shape = match element.tag() {
+            tag if !schema::belongs(tag, "solids") => Shape::Unsupported(tag.into()),
+            tag @ ("union" | "subtraction" | "intersection") => {
+                let ([first], [second]) = (
+                    self.references(element, "first")?,
+                    self.references(element, "second")?,
+                );
+                let mut first_pose = Pose::default();
+                self.each_child(element, &mut |reader, child| {
+                    reader.add_to_pose(
+                        child,
+                        child.tag().strip_prefix("first").unwrap_or(""),
+                        &mut first_pose,
+                    )
+                })?;
+                let operation = match tag {
+                    "union" => Operation::Union,
+                    "subtraction" => Operation::Subtraction,
+                    _ => Operation::Intersection,
+                };
+                let operands = vec![
+                    operand(first, first_pose),
+                    operand(second, self.pose(element)?),
+                ];
+                Shape::Boolean {
+                    operation,
+                    operands,
+                }
+            }
+            "multiUnion" => {
+                let mut operands = Vec::new();
+                self.each_child(element, &mut |reader, node| {
+                    if node.tag() == "multiUnionNode" {
+                        let [solid] = reader.references(node, "solid")?;
+                        operands.push(operand(solid, reader.pose(node)?));
+                    }
+                    Ok(())
+                })?;
+                Shape::Boolean {
+                    operation: Operation::Union,
+                    operands,
+                }
+            }
+            "scaledSolid" => {
+                let [solid] = self.references(element, "solidref")?;
+                Shape::Transformed(operand(solid, self.pose(element)?))
+            }
+            "reflectedSolid" => Shape::Transformed(operand(
+                self.reference(element, "solid")?,
+                self.reflection(element)?,
+            )),
+            "tet" => self.tetrahedron(element)?,
+            "tessellated" => self.tessellated(element, &name)?,
+            tag => self
+                .primitive(element)?
+                .unwrap_or_else(|| Shape::Unsupported(tag.into())),
+        };
+        shape.check().map_err(|cause| {
+            element.error(format!(
+                "in the {} {}, {cause}",
+                element.tag(),
+                excerpt(&name)
+            ))
+        })?;
+        let solid = Solid {
+            name: without_address(&name).into(),
+            origin: element.origin(),
+            shape,
+        };
+        self.draft
+            .solids
+            .add(name, element.origin(), SolidDraft { solid, operands });
+        Ok(())
+    }
+
+    fn reflection(&self, element: Element) -> Result<Pose> {
+        let position = self.numbers(element, ["dx", "dy", "dz"], LENGTH.of(element, "lunit")?)?;
+        let angles = self.numbers(element, ["rx", "ry", "rz"], ANGLE.of(element, "aunit")?)?;
+        let [x, y, z] = ["sx", "sy", "sz"].map(|axis| self.number_or(element, axis, 1.0));
+        Ok(Pose([position, angles, [x?, y?, z?]].map(DVec3::from)))
+    }
+}
