@@ -26,7 +26,7 @@ pub use error::FormatError;
 pub use gdml::{parse_gdml, read_gdml};
 pub use image::{Image, read_image};
 pub use mesh::{MeshFile, read_mesh};
-pub use npy::{NpyElement, read_npy, write_npy};
+pub use npy::{NpyElement, NpyFile, NpyStream, read_npy, write_npy};
 pub use paraview::{Field, write_legacy_vtk, write_path_vtu, write_vtu};
 pub use spectrum::{read_spectrum, read_spectrum_pair};
 pub use text::{MAX_TABLE_BYTES, read_text};

@@ -36,5 +36,5 @@ mod solver;
 pub use case::{Case, Example};
 pub use error::{Error, ErrorKind};
 pub use options::{Device, Options};
-pub use results::{Array, Results, Status};
+pub use results::{Array, Element, Results, Status};
 pub use run::run;

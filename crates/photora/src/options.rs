@@ -60,6 +60,8 @@ impl Options {
     }
 
     /// Saves the result in `folder`. A folder that cannot take it is refused before the solve.
+    ///
+    /// Records of photons are then streamed there as they arrive. Without it they are kept in memory.
     pub fn out(self, folder: impl Into<PathBuf>) -> Self {
         Self {
             out: Some(folder.into()),

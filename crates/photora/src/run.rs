@@ -9,7 +9,7 @@ use crate::case::kinds::{Choice, Count, Text};
 use crate::case::{Case, Node, Reading, Resolved};
 use crate::error::{Error, ErrorKind, Result, printable};
 use crate::options::{Device, Options};
-use crate::results::{Destination, Results, Seconds, Summary, SweepRun};
+use crate::results::{Destination, Results, Seconds, Stage, Summary, SweepRun, subfolder};
 use crate::solver::{Job, SOLVERS, Session};
 
 const COMMON_KEYS: [&str; 4] = ["solver", "title", "seed", "sweep"];
@@ -56,9 +56,7 @@ pub fn run(case: &Case, options: &Options) -> Result<Results> {
         )
     });
     let ((first, inputs), device) = (checked?, device?);
-    destination(&inputs)
-        .as_ref()
-        .map_or(Ok(()), Destination::check)?;
+    let stage = destination(&inputs).map(Stage::new).transpose()?;
     if let Some(note) = device.note().filter(|_| options.progress) {
         let _ =
             std::io::Write::write_all(&mut std::io::stderr(), format!("note: {note}\n").as_bytes());
@@ -68,12 +66,15 @@ pub fn run(case: &Case, options: &Options) -> Result<Results> {
         case: &case,
         options,
         device,
+        stage: stage.as_ref(),
     };
     let mut results = runner.run_all(first, start.elapsed() + case.loading_time)?;
     results.summary.seconds.total = (start.elapsed() + case.loading_time).as_secs_f64();
     results.inputs.clone_from(&inputs);
-    if let Some(destination) = destination(&inputs) {
-        results.summary.seconds.total = results.write(&destination, &progress(options, None))?;
+    if let Some(stage) = stage {
+        let folder = stage.destination.folder;
+        results.summary.seconds.total = results.write(stage, &progress(options, None))?;
+        results.moved_to(folder);
     }
     Ok(results)
 }
@@ -145,6 +146,7 @@ struct Runner<'a> {
     case: &'a Case,
     options: &'a Options,
     device: photora_runtime::Device,
+    stage: Option<&'a Stage<'a>>,
 }
 
 impl Runner<'_> {
@@ -152,7 +154,7 @@ impl Runner<'_> {
     fn run_all(&self, first: Plan, setup: Duration) -> Result<Results> {
         let Some(sweep) = &self.case.sweep else {
             let title = first.title.clone();
-            return self.run_one(first, title, "solving", setup);
+            return self.run_one(first, title, "solving", "", setup);
         };
         let (title, mut first) = (first.title.clone(), Some(first));
         let mut runs = Vec::new();
@@ -164,13 +166,14 @@ impl Runner<'_> {
             };
             let (label, value) = (node.label(), plan.resolved.watched.clone());
             let title = format!("{}, {} = {label}", plan.title, sweep.key());
-            let stage = format!(
+            let step = format!(
                 "{}/{} ({})",
                 index + 1,
                 sweep.values.len(),
                 printable(&label)
             );
-            let results = self.run_one(plan, title, &stage, earlier + start.elapsed());
+            let folder = subfolder(index, sweep.values.len());
+            let results = self.run_one(plan, title, &step, &folder, earlier + start.elapsed());
             runs.push(SweepRun {
                 label,
                 value,
@@ -180,13 +183,22 @@ impl Runner<'_> {
         Ok(Results::of_sweep(&title, &sweep.key(), runs))
     }
 
-    fn run_one(&self, plan: Plan, title: String, stage: &str, setup: Duration) -> Result<Results> {
-        let (start, progress) = (Instant::now(), progress(self.options, Some(stage)));
+    fn run_one(
+        &self,
+        plan: Plan,
+        title: String,
+        step: &str,
+        subfolder: &str,
+        setup: Duration,
+    ) -> Result<Results> {
+        let (start, progress) = (Instant::now(), progress(self.options, Some(step)));
         progress.check()?;
         let output = plan.job.run(&Session {
             device: &self.device,
             progress: &progress,
             seed: plan.seed,
+            stage: self.stage,
+            subfolder,
         });
         progress.finish();
         let output = output?;
@@ -201,6 +213,8 @@ impl Runner<'_> {
         summary.seconds = Seconds {
             setup: (setup + output.setup_time).as_secs_f64(),
             solve: output.solve_time.as_secs_f64(),
+            disk: output.disk_times.map(|[busy, _]| busy.as_secs_f64()),
+            disk_wait: output.disk_times.map(|[_, waited]| waited.as_secs_f64()),
             total: (setup + start.elapsed()).as_secs_f64(),
         };
         Ok(Results::new(summary, output))

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::case::Table;
 use crate::error::Result;
-use crate::results::{Array, Figure, Status};
+use crate::results::{Array, Figure, Stage, Status};
 
 pub(crate) struct Solver {
     /// The value of the case's `solver` key.
@@ -33,6 +33,10 @@ pub(crate) struct Session<'a> {
     pub device: &'a Device,
     pub progress: &'a Progress,
     pub seed: u64,
+    /// Where the result is put together, if it is to be saved.
+    pub stage: Option<&'a Stage<'a>>,
+    /// This run's part of the stage; empty unless it is one of a sweep.
+    pub subfolder: &'a str,
 }
 
 /// All that a solver has to say.
@@ -59,6 +63,8 @@ pub(crate) struct Output {
     /// The time spent on tables, before the solve.
     pub setup_time: Duration,
     pub solve_time: Duration,
+    /// The time spent on streaming records to disk, and the part of it for which the solve waited.
+    pub disk_times: Option<[Duration; 2]>,
 }
 
 impl Output {
@@ -101,4 +107,6 @@ pub(crate) struct Curve {
 pub(crate) enum Picture {
     Map(Box<FieldMap>),
     Plot(Box<LinePlot>),
+    /// A listing in its place.
+    Lines(Vec<String>),
 }

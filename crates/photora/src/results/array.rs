@@ -1,6 +1,14 @@
 //! A named array with its unit and axes.
 
+use std::ops::{Bound, RangeBounds};
+
+use super::records::{Element, Records};
+use crate::error::{Error, Result};
+
 /// One array of a result, in row-major order. It is saved as `NAME.npy`.
+///
+/// Arrays of `float64` and `int64` are in memory. The others are records of photons, which may be
+/// larger than memory: take them in parts with [`Array::read`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     pub(crate) name: String,
@@ -14,6 +22,7 @@ pub struct Array {
 pub(crate) enum Values {
     Reals(Vec<f64>),
     Integers(Vec<i64>),
+    Records(Records),
 }
 
 impl From<Vec<f64>> for Values {
@@ -49,19 +58,62 @@ impl Array {
         &self.shape
     }
 
-    /// The values, unless they are counts or indices.
-    pub fn as_f64(&self) -> Option<&[f64]> {
+    /// NumPy's name of the values' type, such as `float32`.
+    pub fn dtype(&self) -> &'static str {
         match &self.values {
-            Values::Reals(values) => Some(values),
-            Values::Integers(_) => None,
+            Values::Reals(_) => f64::DTYPE,
+            Values::Integers(_) => i64::DTYPE,
+            Values::Records(records) => records.dtype(),
         }
     }
 
-    /// The values, if they are counts or indices.
+    /// Copies a range of the first axis, from memory or from disk: `hits.read::<f32>(..1000)`.
+    ///
+    /// It fails if `T` is not the array's type, if the range reaches beyond the array, or if the
+    /// array's file has changed.
+    pub fn read<T: Element>(&self, range: impl RangeBounds<usize>) -> Result<Vec<T>> {
+        let (name, length) = (&self.name, self.shape.first().copied().unwrap_or(1));
+        if T::DTYPE != self.dtype() {
+            let (found, asked) = (self.dtype(), T::DTYPE);
+            return Err(Error::input(format!("`{name}` holds {found}, not {asked}")));
+        }
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&start) => start.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&end) => end.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => length,
+        };
+        if start > end || end > length {
+            return Err(Error::input(format!(
+                "`{name}` has {length} entries, so {start}..{end} is no part of it"
+            )));
+        }
+        let width: usize = self.shape.iter().skip(1).product();
+        let part = start * width..end * width;
+        match &self.values {
+            Values::Reals(values) => Ok(bytemuck::cast_slice(&values[part]).to_vec()),
+            Values::Integers(values) => Ok(bytemuck::cast_slice(&values[part]).to_vec()),
+            Values::Records(records) => records.read(part),
+        }
+    }
+
+    /// The values, if they are `float64`.
+    pub fn as_f64(&self) -> Option<&[f64]> {
+        match &self.values {
+            Values::Reals(values) => Some(values),
+            _ => None,
+        }
+    }
+
+    /// The values, if they are `int64`: counts or indices.
     pub fn as_i64(&self) -> Option<&[i64]> {
         match &self.values {
             Values::Integers(values) => Some(values),
-            Values::Reals(_) => None,
+            _ => None,
         }
     }
 
@@ -81,6 +133,7 @@ impl Array {
         let count = match &array.values {
             Values::Reals(values) => values.len(),
             Values::Integers(values) => values.len(),
+            Values::Records(records) => records.count(),
         };
         assert_eq!(
             count,
@@ -95,7 +148,7 @@ impl Array {
         Self::new(name, unit, &[(axis, values.len())], values)
     }
 
-    /// Joins arrays along a new leading axis; `None` if their shapes differ.
+    /// Joins arrays along a new leading axis; `None` if their shapes differ, or for records.
     pub(crate) fn stack(axis: &str, arrays: &[&Array]) -> Option<Self> {
         let first = *arrays.first()?;
         if arrays
@@ -119,6 +172,7 @@ impl Array {
                     .collect::<Option<Vec<_>>>()?
                     .concat(),
             ),
+            Values::Records(_) => return None,
         };
         Some(Self {
             name: first.name.clone(),

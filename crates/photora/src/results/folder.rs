@@ -1,6 +1,7 @@
 //! The result folder. A result appears whole or not at all, and replaces nothing but the files that
 //! an earlier result lists as its own.
 
+use std::cell::OnceCell;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -19,20 +20,54 @@ pub(crate) struct Destination<'a> {
     pub inputs: &'a [PathBuf],
 }
 
+/// The hidden folder in which a result is put together. It is made when it is first needed, and
+/// goes away when this is dropped.
+pub(crate) struct Stage<'a> {
+    pub destination: Destination<'a>,
+    scratch: OnceCell<TempDir>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(destination: Destination<'a>) -> Result<Self> {
+        destination.check()?;
+        Ok(Self {
+            destination,
+            scratch: OnceCell::new(),
+        })
+    }
+
+    /// The folder that becomes `subfolder` of the result; that may be empty.
+    pub fn folder(&self, subfolder: &str) -> Result<PathBuf> {
+        let scratch = match self.scratch.get() {
+            Some(scratch) => scratch,
+            None => {
+                let made = self.destination.scratch()?;
+                self.scratch.get_or_init(|| made)
+            }
+        };
+        let folder = scratch.path().join(FRESH).join(subfolder);
+        fs::create_dir_all(&folder).map_err(|error| self.destination.failure(&error))?;
+        Ok(folder)
+    }
+
+    /// Moves these files, which have been written to [`Self::folder`], into place.
+    pub fn commit(self, files: &[String]) -> Result<()> {
+        self.scratch
+            .into_inner()
+            .map_or(Ok(()), |scratch| self.destination.commit(files, scratch))
+    }
+}
+
 impl Destination<'_> {
-    /// Refuses now what [`Self::write`] would refuse after the work is done.
+    /// Refuses now what [`Stage::commit`] would refuse after the work is done.
     pub fn check(&self) -> Result<()> {
         self.replaceable_files()?;
         self.scratch().map(drop)
     }
 
-    /// Lets `fill` write into a hidden folder, then moves the files that it names into place.
-    pub fn write(&self, fill: impl FnOnce(&Path) -> Result<Vec<String>>) -> Result<()> {
-        self.replaceable_files()?;
-        let scratch = self.scratch()?;
-        let fresh = scratch.path().join("new");
-        fs::create_dir(&fresh).map_err(|error| self.failure(&error))?;
-        let files = fill(&fresh)?;
+    /// Moves `files` from `scratch` into place.
+    fn commit(&self, files: &[String], scratch: TempDir) -> Result<()> {
+        let fresh = scratch.path().join(FRESH);
         // Looked at anew, since another run may have finished meanwhile.
         let earlier = self.replaceable_files()?;
         if !self.folder.exists() {
@@ -49,13 +84,13 @@ impl Destination<'_> {
             ))
             .help("move it, or choose another folder"));
         }
-        self.exchange(&earlier, &files, scratch)
+        self.exchange(&earlier, files, scratch)
     }
 
     /// Swaps the files one by one, or undoes it all. The summary leaves first and comes last, so that
     /// a folder with a summary always holds the whole result.
     fn exchange(&self, earlier: &[String], files: &[String], scratch: TempDir) -> Result<()> {
-        let (old, new) = (scratch.path().join("old"), scratch.path().join("new"));
+        let (old, new) = (scratch.path().join("old"), scratch.path().join(FRESH));
         let leaving = earlier
             .iter()
             .rev()
@@ -186,14 +221,23 @@ impl Destination<'_> {
     }
 
     pub fn failure(&self, error: &io::Error) -> Error {
-        Error::other(format!(
+        let failure = Error::other(format!(
             "cannot write the result to {}: {error}",
             self.folder.display()
-        ))
+        ));
+        match error.kind() {
+            io::ErrorKind::StorageFull
+            | io::ErrorKind::QuotaExceeded
+            | io::ErrorKind::FileTooLarge => failure
+                .help("there is no room for it; free some, or choose another disk with --out"),
+            _ => failure,
+        }
     }
 }
 
 const SCRATCH_PREFIX: &str = ".photora-";
+/// The part of the hidden folder that holds the new result.
+const FRESH: &str = "new";
 
 fn is_scratch(entry: &fs::DirEntry) -> bool {
     entry

@@ -3,6 +3,8 @@
 mod array;
 mod folder;
 mod presentation;
+mod records;
+mod spool;
 mod storage;
 mod summary;
 mod sweep;
@@ -11,12 +13,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use array::Array;
-pub(crate) use folder::Destination;
+pub(crate) use folder::{Destination, Stage};
 use photora_runtime::Progress;
 pub(crate) use presentation::{pretty_quantity, time_unit};
+pub use records::Element;
 use serde_json::json;
+pub(crate) use spool::{Layout, Spool};
 pub(crate) use summary::{Figure, Seconds, Summary};
-pub(crate) use sweep::SweepRun;
+pub(crate) use sweep::{SweepRun, subfolder};
 
 use crate::error::Result;
 use crate::solver::{Curve, Output, Picture, Writer};
@@ -120,21 +124,18 @@ impl Results {
         self.save_to(folder.as_ref(), true)
     }
 
-    /// Reads a saved result. Its report and pictures stay on disk, and are copied if it is saved again.
+    /// Reads a saved result. Its report, pictures and records of photons stay on disk, and are copied if it is saved again.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         storage::open(folder.as_ref(), true)
     }
 
     fn save_to(&self, folder: &Path, replace: bool) -> Result<()> {
-        self.write(
-            &Destination {
-                folder,
-                replace,
-                inputs: &self.inputs,
-            },
-            &Progress::silent(),
-        )
-        .map(drop)
+        let stage = Stage::new(Destination {
+            folder,
+            replace,
+            inputs: &self.inputs,
+        })?;
+        self.write(stage, &Progress::silent()).map(drop)
     }
 
     /// Completes `summary` with a solver's output.

@@ -121,6 +121,7 @@ pub(super) fn overview(results: &Results, for_terminal: bool) -> String {
     let drawn = picture.as_ref().map(|picture| match picture {
         Picture::Map(map) => map.terminal(&terminal),
         Picture::Plot(plot) => plot.terminal(&terminal),
+        Picture::Lines(lines) => lines.iter().map(|line| spell(line) + "\n").collect(),
     });
     lines.extend(drawn.map(|drawn| format!("{}\n", drawn.trim_end())));
     let mut rows: Vec<_> = summary
@@ -174,12 +175,19 @@ pub(super) fn overview(results: &Results, for_terminal: bool) -> String {
 }
 
 fn timing(summary: &Summary) -> String {
-    let (factor, unit) = time_unit(summary.seconds.solve);
-    format!(
-        "solved in {} {unit} on {}",
-        number(summary.seconds.solve * factor, 3),
+    let spell = |seconds: f64| {
+        let (factor, unit) = time_unit(seconds);
+        format!("{} {unit}", number(seconds * factor, 3))
+    };
+    let solved = format!(
+        "solved in {} on {}",
+        spell(summary.seconds.solve),
         summary.device
-    )
+    );
+    match summary.seconds.disk_wait.filter(|&waited| waited > 0.0) {
+        Some(waited) => format!("{solved}, and waited {} for the disk", spell(waited)),
+        None => solved,
+    }
 }
 
 /// The unit in which times up to `seconds` read best, and the factor that converts to it.

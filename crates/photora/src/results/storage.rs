@@ -9,21 +9,33 @@ use photora_runtime::Progress;
 use serde::Deserialize;
 
 use super::array::{Array, Values};
+use super::records::Records;
 use super::summary::{self, ArrayEntry, SUMMARY_FILE, Summary};
-use super::{Destination, Results, Status};
+use super::{Results, Stage, Status};
 use crate::error::{Error, Result};
 use crate::solver::Writer;
 
 impl Results {
     /// Saves the result, and gives its total seconds with the writing included.
-    pub(crate) fn write(&self, destination: &Destination<'_>, progress: &Progress) -> Result<f64> {
-        let mut total = 0.0;
-        destination.write(|folder| {
-            total = self.write_into(folder, progress, &|error| destination.failure(&error))?;
-            progress.check()?;
-            Ok(self.summary.files.clone())
-        })?;
+    pub(crate) fn write(&self, stage: Stage<'_>, progress: &Progress) -> Result<f64> {
+        let failure = |error| stage.destination.failure(&error);
+        let total = self.write_into(&stage.folder("")?, progress, &failure)?;
+        progress.check()?;
+        stage.commit(&self.summary.files)?;
         Ok(total)
+    }
+
+    /// Tells the records that were streamed to a stage that it has become `folder`.
+    pub(crate) fn moved_to(&mut self, folder: &Path) {
+        for array in &mut self.arrays {
+            let file = folder.join(entry(array).file);
+            if let Values::Records(records) = &mut array.values {
+                records.moved_to(&file);
+            }
+        }
+        for (subfolder, run) in self.summary.runs.iter().zip(&mut self.runs) {
+            run.moved_to(&folder.join(subfolder));
+        }
     }
 
     fn write_into(
@@ -38,7 +50,7 @@ impl Results {
             write(&folder.join(name)).map_err(failure)
         };
         for (subfolder, run) in self.summary.runs.iter().zip(&self.runs) {
-            fs::create_dir(folder.join(subfolder)).map_err(failure)?;
+            fs::create_dir_all(folder.join(subfolder)).map_err(failure)?;
             run.write_into(&folder.join(subfolder), progress, failure)?;
         }
         for array in &self.arrays {
@@ -60,12 +72,7 @@ pub(super) fn entry(array: &Array) -> ArrayEntry {
         unit: array.unit.clone(),
         axes: array.axes.clone(),
         shape: array.shape.clone(),
-        dtype: if array.as_f64().is_some() {
-            "float64"
-        } else {
-            "int64"
-        }
-        .into(),
+        dtype: array.dtype().into(),
     }
 }
 
@@ -128,21 +135,24 @@ fn write_array(file: &Path, array: &Array) -> io::Result<()> {
     match &array.values {
         Values::Reals(values) => photora_formats::write_npy(file, &array.shape, values),
         Values::Integers(values) => photora_formats::write_npy(file, &array.shape, values),
+        Values::Records(records) => records.write(file, &array.shape),
     }
 }
 
 fn read_array(folder: &Path, name: &str, entry: ArrayEntry) -> Result<Array> {
     let path = folder.join(&entry.file);
-    let stored = photora_formats::read_npy(&path)?;
-    if stored.shape != entry.shape {
+    let file = photora_formats::NpyFile::open(&path)?;
+    if file.shape() != entry.shape {
         return Err(Error::input(format!(
             "{}: its shape is not the one in the summary",
             path.display()
         )));
     }
+    let whole = || photora_formats::read_npy(&path).map(|array| array.values);
     let values = match entry.dtype.as_str() {
-        "int64" => Values::Integers(stored.values.iter().map(|&value| value as i64).collect()),
-        _ => Values::Reals(stored.values),
+        "int64" => Values::Integers(whole()?.iter().map(|&value| value as i64).collect()),
+        "float64" => Values::Reals(whole()?),
+        dtype => Values::Records(Records::on_disk(&path, dtype)?),
     };
     Ok(Array {
         name: name.into(),

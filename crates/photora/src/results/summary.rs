@@ -71,6 +71,12 @@ pub(crate) struct ArrayEntry {
 pub(crate) struct Seconds {
     pub setup: f64,
     pub solve: f64,
+    /// Writing records, most of it beside the solve.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disk: Option<f64>,
+    /// The part of `disk` for which the solve had to wait, and which `solve` leaves out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disk_wait: Option<f64>,
     pub total: f64,
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct SweepRun {
 }
 
 /// `run-0`, or `run-00` if there are more than ten, so that the names sort.
-pub(super) fn subfolder(index: usize, count: usize) -> String {
+pub(crate) fn subfolder(index: usize, count: usize) -> String {
     format!("run-{index:0width$}", width = (count - 1).to_string().len())
 }
 
@@ -88,6 +88,8 @@ impl Results {
         summary.seconds = Seconds {
             setup: sum(|s| s.setup),
             solve: sum(|s| s.solve),
+            disk: summary.seconds.disk.map(|_| sum(|s| s.disk.unwrap_or(0.0))),
+            disk_wait: (summary.seconds.disk_wait).map(|_| sum(|s| s.disk_wait.unwrap_or(0.0))),
             total: sum(|s| s.total),
         };
         summary.title = title.into();
