@@ -8,25 +8,38 @@ use crate::error::{Error, Result, suggestion};
 pub struct Example {
     name: &'static str,
     text: &'static str,
+    gdml: Option<&'static str>,
+}
+
+macro_rules! text {
+    ($name:literal, $extension:literal) => {
+        include_str!(concat!("../../../../examples/", $name, $extension))
+    };
 }
 
 macro_rules! examples {
-    ($($name:literal),*) => {
-        &[$(Example { name: $name, text: include_str!(concat!("../../../../examples/", $name, ".toml")) }),*]
+    ([$($name:literal),*], with_gdml: [$($optical:literal),*]) => {
+        &[
+            $(Example { name: $name, text: text!($name, ".toml"), gdml: None },)*
+            $(Example { name: $optical, text: text!($optical, ".toml"), gdml: Some(text!($optical, ".gdml")) },)*
+        ]
     };
 }
 
 impl Example {
-    /// All of them, simplest first.
+    /// All of them, solver by solver.
     pub fn all() -> &'static [Self] {
-        examples![
-            "clad-disk",
-            "pumped-disk",
-            "doping-sweep",
-            "extraction",
-            "bare-edge",
-            "glass-slab"
-        ]
+        examples!(
+            [
+                "clad-disk",
+                "pumped-disk",
+                "doping-sweep",
+                "extraction",
+                "bare-edge",
+                "glass-slab"
+            ],
+            with_gdml: ["muon-sphere", "crystal", "fibre"]
+        )
     }
 
     /// The example of this name.
@@ -58,6 +71,11 @@ impl Example {
     /// The case file.
     pub fn text(&self) -> &'static str {
         self.text
+    }
+
+    /// The GDML of its detector, if it has one.
+    pub fn gdml(&self) -> Option<&'static str> {
+        self.gdml
     }
 
     /// The case, ready to run.

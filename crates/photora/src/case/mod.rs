@@ -41,6 +41,13 @@ impl Case {
             let error = Error::input(format!("{} is a folder, not a case file", path.display()));
             return Err(error.help("`photora ase FOLDER` runs a HASEonGPU input folder"));
         }
+        if path
+            .extension()
+            .is_some_and(|extension| extension == "gdml")
+        {
+            let error = Error::input(format!("{} is a detector, not a case file", path.display()));
+            return Err(error.help("`photora optical FILE.gdml` follows photons through it"));
+        }
         let text = photora_formats::read_text(path, 4 * LARGEST_CASE_BYTES as u64)?;
         let folder = path.parent().unwrap_or(Path::new("")).into();
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -89,6 +96,29 @@ impl Case {
                 name: folder.display().to_string(),
                 text,
                 folder: folder.into(),
+            },
+        )
+    }
+
+    /// The case that `photora optical FILE` runs: an isotropic flash at the origin of a GDML file.
+    pub fn from_gdml(file: impl AsRef<Path>) -> Result<Self> {
+        let file = file.as_ref();
+        let fault = |cause: &dyn std::fmt::Display| {
+            Error::input(format!("cannot read {}: {cause}", file.display()))
+        };
+        if file.metadata().map_err(|error| fault(&error))?.is_dir() {
+            return Err(fault(&"this is a folder, not a GDML file"));
+        }
+        let name = file.file_name().and_then(|name| name.to_str());
+        let name = name.ok_or_else(|| fault(&"its name is not UTF-8"))?;
+        let stem = name.trim_end_matches(".gz");
+        let quoted = toml::Value::from(name);
+        Self::parse(
+            stem.rsplit_once('.').map_or(stem, |(stem, _)| stem),
+            Source {
+                name: "setting".into(),
+                text: format!("solver = \"optical\"\ndetector.file = {quoted}"),
+                folder: file.parent().unwrap_or(Path::new("")).into(),
             },
         )
     }

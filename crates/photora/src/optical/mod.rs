@@ -1,1 +1,34 @@
 //! The optical solver's part: its case keys, its jobs, and its results.
+
+mod detector;
+
+use photora_detector::DetectorError;
+use photora_geometry::GeometryError;
+use photora_optical::OpticalError;
+
+use crate::error::Error;
+
+impl From<OpticalError> for Error {
+    fn from(error: OpticalError) -> Self {
+        match error {
+            OpticalError::Runtime(error) => error.into(),
+            OpticalError::Output(cause) => Self::other(cause),
+            error => Self::input(error),
+        }
+    }
+}
+
+impl From<GeometryError> for Error {
+    fn from(error: GeometryError) -> Self {
+        match error {
+            GeometryError::Detector(error) => error.into(),
+            GeometryError::Runtime(error) => error.into(),
+        }
+    }
+}
+
+impl From<DetectorError> for Error {
+    fn from(error: DetectorError) -> Self {
+        Self::input(error)
+    }
+}

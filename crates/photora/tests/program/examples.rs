@@ -15,6 +15,7 @@ fn every_example_is_listed_printed_and_runs() {
     assert_eq!(
         std::fs::read_dir(crate::common::repository().join("examples"))
             .unwrap()
+            .filter(|entry| entry.as_ref().unwrap().path().extension() == Some("toml".as_ref()))
             .count(),
         Example::all().len()
     );
@@ -25,6 +26,10 @@ fn every_example_is_listed_printed_and_runs() {
             place.photora(&format!("example {name}")).expect(0).stdout,
             example.text()
         );
+        if example.gdml().is_some() {
+            // These are run in `optical::examples`.
+            continue;
+        }
         let coarse = if example.text().contains("[time]") {
             format!("{COARSE} {LONG_STEPS}")
         } else {
