@@ -5,3 +5,5 @@
     clippy::needless_range_loop,
     reason = "indexed loops of fixed length unroll reliably"
 )]
+
+pub mod solid;

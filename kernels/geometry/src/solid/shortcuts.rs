@@ -1,0 +1,52 @@
+//! Solids that are one box or one ball.
+
+use super::convex::{Probe, Ray, Span};
+use super::{BOX_SIDES, Face, Piece};
+use core::hint::select_unpredictable as select;
+use photora_kernel_base::Vector;
+use photora_kernel_base::math::{fma, max, sqrt};
+
+#[inline(always)]
+pub fn cross_box(
+    piece: &Piece,
+    origin: Vector,
+    direction: Vector,
+    from_inside: bool,
+    blur: f32,
+) -> (f32, Face) {
+    let probe = Probe {
+        distance: 0.0,
+        entry_slack: 0.0,
+        exit_slack: piece.tolerance + blur,
+    };
+    let span = Span::of_box(piece, &Ray::new(origin, direction), probe);
+    let (distance, wall) = if from_inside {
+        (span.exit, span.exit_wall)
+    } else {
+        let hits = (span.entry < span.exit) & !span.behind;
+        (select(hits, span.entry, f32::INFINITY), span.entry_wall)
+    };
+    (max(distance, 0.0), Face { piece: 0, wall })
+}
+
+#[inline(always)]
+pub fn cross_orb(
+    piece: &Piece,
+    origin: Vector,
+    direction: Vector,
+    from_inside: bool,
+) -> (f32, Face) {
+    let to_nearest = -origin.dot(direction);
+    let nearest = origin.plus(to_nearest, direction);
+    let half_chord_squared = fma(piece.reach, piece.reach, -nearest.dot(nearest));
+    let half_chord = sqrt(max(half_chord_squared, 0.0));
+    let distance = if from_inside {
+        // A grazing ray from just outside may miss: give it the chord that it has from the wall.
+        to_nearest + select(2.0 * half_chord < to_nearest, to_nearest, half_chord)
+    } else {
+        let hits = (half_chord_squared > 0.0) & (to_nearest > 0.0);
+        select(hits, to_nearest - half_chord, f32::INFINITY)
+    };
+    let wall = BOX_SIDES;
+    (max(distance, 0.0), Face { piece: 0, wall })
+}
