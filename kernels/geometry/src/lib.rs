@@ -6,4 +6,8 @@
     reason = "indexed loops of fixed length unroll reliably"
 )]
 
+pub mod bvh;
+mod navigation;
 pub mod solid;
+
+pub use navigation::{Arrival, Boundary, Geometry, NO_SURFACE, OUTSIDE, Place, tables};

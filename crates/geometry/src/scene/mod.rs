@@ -1,0 +1,214 @@
+//! A detector's geometry, ready to navigate.
+
+mod body;
+mod contacts;
+mod neighbours;
+mod subtrees;
+mod tree;
+
+pub use body::ROUNDING;
+pub use tree::{MOST_DEPTH, MOST_NODES};
+
+use crate::{GeometryError, SolidTables};
+use body::Body;
+use bytemuck::Pod;
+use glam::{DAffine3, DVec3};
+use neighbours::Neighbours;
+use photora_detector::{Detector, PlacementId, VolumeId};
+use photora_kernel_base::Vector;
+use photora_kernel_base::dispatch::with_best_instructions;
+use photora_kernel_geometry::bvh::{Boxes, Branch, ListedBox};
+use photora_kernel_geometry::tables::{Border, Contents, Interior, Link, Node};
+use photora_kernel_geometry::{Geometry, OUTSIDE, Place};
+use photora_runtime::{Device, RuntimeError, Table};
+use subtrees::Subtrees;
+
+/// A detector's geometry on a device. A *node* is one place in the unfolded tree of placements.
+/// The world is node 0, and the others follow depth first, in the order of the file.
+pub struct Scene {
+    solids: SolidTables,
+    nodes: Table<Node>,
+    interiors: Table<Interior>,
+    links: Table<Link>,
+    listed: Table<ListedBox>,
+    branches: Table<Branch>,
+    contents: Table<Contents>,
+    borders: Table<Border>,
+    /// Of each placement.
+    transforms: Vec<DAffine3>,
+    /// Of each volume.
+    bounds: Vec<[DVec3; 2]>,
+    neighbours: Neighbours,
+    warnings: Vec<String>,
+}
+
+/// The size of a scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SceneStatistics {
+    /// The volumes of the unfolded tree.
+    pub nodes: u32,
+    /// The subtrees that differ in shape.
+    pub distinct_subtrees: u32,
+    /// The size of the navigation's tables, without the solids.
+    pub bytes: usize,
+}
+
+impl Scene {
+    /// Makes the tables of all that the world holds.
+    pub fn new(device: &Device, detector: &Detector) -> Result<Self, GeometryError> {
+        let volumes = tree::used_volumes(detector)?;
+        let mut placed: Vec<_> = volumes
+            .iter()
+            .map(|&id| detector.volumes[id].solid)
+            .collect();
+        placed.sort_unstable();
+        placed.dedup();
+        let solids = SolidTables::new(device, detector, &placed)?;
+        let bodies = Body::all(detector, &solids, &placed);
+        let subtrees = Subtrees::new(detector, &bodies, &volumes);
+        let (contents, borders) = tree::contents(detector);
+        let bounds = (detector.volumes.iter()).map(|volume| match &bodies[volume.solid] {
+            Some(body) => [body.bounds.low, body.bounds.high],
+            None => [DVec3::ZERO; 2],
+        });
+        Ok(Self {
+            bounds: bounds.collect(),
+            transforms: detector
+                .placements
+                .iter()
+                .map(|placement| placement.transform)
+                .collect(),
+            neighbours: Neighbours::new(detector, &subtrees, &volumes),
+            nodes: Table::new(device, tree::unfold(detector, &subtrees))?,
+            interiors: Table::new(device, subtrees.interiors)?,
+            links: Table::new(device, subtrees.links)?,
+            listed: Table::new(device, subtrees.hierarchies.listed)?,
+            branches: Table::new(device, subtrees.hierarchies.branches)?,
+            contents: Table::new(device, contents)?,
+            borders: Table::new(device, borders)?,
+            warnings: subtrees.warnings,
+            solids,
+        })
+    }
+
+    /// The view to put in a kernel.
+    pub fn view(&self) -> Result<Geometry<'_>, RuntimeError> {
+        Ok(Geometry {
+            solids: self.solids.view()?,
+            nodes: self.nodes.view()?,
+            interiors: self.interiors.view()?,
+            links: self.links.view()?,
+            boxes: Boxes {
+                listed: self.listed.view()?,
+                branches: self.branches.view()?,
+            },
+            contents: self.contents.view()?,
+            borders: self.borders.view()?,
+        })
+    }
+
+    /// The view for calls on the host.
+    pub fn host_view(&self) -> Geometry<'_> {
+        Geometry {
+            solids: self.solids.host_view(),
+            nodes: self.nodes.host_view(),
+            interiors: self.interiors.host_view(),
+            links: self.links.host_view(),
+            boxes: Boxes {
+                listed: self.listed.host_view(),
+                branches: self.branches.host_view(),
+            },
+            contents: self.contents.host_view(),
+            borders: self.borders.host_view(),
+        }
+    }
+
+    /// The tables of the placed solids.
+    pub fn solids(&self) -> &SolidTables {
+        &self.solids
+    }
+
+    /// How many nodes there are.
+    pub fn node_count(&self) -> u32 {
+        self.nodes.values().len() as u32
+    }
+
+    /// A node's mother, unless it is the world.
+    pub fn parent(&self, node: u32) -> Option<u32> {
+        Some(self.nodes.values()[node as usize].parent).filter(|&parent| parent != OUTSIDE)
+    }
+
+    /// A node's placement.
+    pub fn placement(&self, node: u32) -> PlacementId {
+        self.nodes.values()[node as usize].placement as usize
+    }
+
+    /// A node's logical volume.
+    pub fn volume(&self, node: u32) -> VolumeId {
+        self.contents.values()[self.placement(node)].volume as usize
+    }
+
+    /// From a node's frame to the world's.
+    pub fn to_world(&self, mut node: u32) -> DAffine3 {
+        let mut transform = DAffine3::IDENTITY;
+        while let Some(parent) = self.parent(node) {
+            transform = self.transforms[self.placement(node)] * transform;
+            node = parent;
+        }
+        transform
+    }
+
+    /// The place of a point of the world's frame, as [`Geometry::locate`] finds it.
+    pub fn locate(&self, world_mm: [f64; 3], vectors: &mut [Vector; 2]) -> Option<Place> {
+        if !world_mm
+            .iter()
+            .all(|&coordinate| (coordinate as f32).is_finite())
+        {
+            return None;
+        }
+        let geometry = self.host_view();
+        with_best_instructions(
+            #[inline(always)]
+            || geometry.locate(world_mm, vectors),
+        )
+    }
+
+    /// The node that holds a point of the world's frame, unless it is outside the world.
+    pub fn node_at(&self, world_mm: [f64; 3]) -> Option<u32> {
+        let place = self.locate(world_mm, &mut [Vector::default(); 2]);
+        place.map(|place| place.node)
+    }
+
+    /// The box around a volume that the world uses, in its own frame.
+    pub fn bounds(&self, volume: VolumeId) -> [DVec3; 2] {
+        self.bounds[volume]
+    }
+
+    /// False only if no photon can go straight from one of these volumes into the other.
+    pub fn may_touch(&self, a: VolumeId, b: VolumeId) -> bool {
+        self.neighbours.may_touch(a, b)
+    }
+
+    /// Layers and gaps that are too thin to resolve.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Its size.
+    pub fn statistics(&self) -> SceneStatistics {
+        fn bytes<T: Pod>(table: &Table<T>) -> usize {
+            size_of_val(table.values())
+        }
+        SceneStatistics {
+            nodes: self.node_count(),
+            distinct_subtrees: self.interiors.values().len() as u32,
+            bytes: bytes(&self.nodes)
+                + bytes(&self.interiors)
+                + bytes(&self.links)
+                + bytes(&self.listed)
+                + bytes(&self.branches)
+                + bytes(&self.contents)
+                + bytes(&self.borders),
+        }
+    }
+}

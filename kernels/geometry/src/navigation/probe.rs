@@ -1,0 +1,147 @@
+//! Which node holds a point: where a photon is born, and what lies beyond a face.
+
+use super::tables::Point;
+use super::{Geometry, OUTSIDE, Place};
+use crate::bvh::{EMPTY_STACK, NONE, Search};
+use photora_kernel_base::math::max;
+use photora_kernel_base::{Lanes, Row, Vector};
+
+/// A birthplace has not been traced, so it needs only an eighth of the rounding of a step. The
+/// length of [`Probe::onwards`] counts twice: in the reach, and in the way taken.
+const BIRTH_SCALE: f32 = 0.35;
+
+/// A point to be looked up a little way on: far enough that neither its own rounding nor that of
+/// the solid being asked can change the answer. Volumes nearer to each other than that touch.
+#[derive(Clone, Copy)]
+pub(super) struct Probe {
+    /// The node whose frame it is in.
+    pub node: u32,
+    pub point: Point,
+    /// The way on, of at most unit length.
+    pub onwards: Vector,
+    /// The point's rounding along that.
+    pub rounding_mm: f32,
+    /// The link of a daughter that is known not to hold it, or 0.
+    pub excluded: u32,
+    /// Whether it may be outside `node`.
+    pub may_be_outside: bool,
+}
+
+impl Probe {
+    /// Allows for rounding of this much along each axis of the present frame.
+    #[inline(always)]
+    pub fn widened(&self, rounding_mm: Vector) -> f32 {
+        let Vector { x, y, z } = self.onwards;
+        let along = Vector::new(x.abs(), y.abs(), z.abs()).dot(rounding_mm);
+        max(along, self.rounding_mm)
+    }
+}
+
+impl<const RARE: bool> Geometry<'_, RARE> {
+    /// The place of a point of the world's frame, unless it is outside the world. On a face, the
+    /// direction decides. `vectors` (direction and polarisation) are turned into the node's frame.
+    #[inline(always)]
+    pub fn locate(&self, world_mm: [f64; 3], vectors: &mut [Vector; 2]) -> Option<Place> {
+        let node = self.find::<Lanes<8>>(Probe {
+            node: 0,
+            point: Point(world_mm),
+            onwards: vectors[0].scaled(BIRTH_SCALE),
+            rounding_mm: 0.0,
+            excluded: 0,
+            may_be_outside: true,
+        });
+        if node == OUTSIDE {
+            return None;
+        }
+        let mut place = Place::new(0, Point(world_mm));
+        self.move_to(&mut place, node, vectors);
+        Some(place)
+    }
+
+    /// The node that holds a probe, or [`OUTSIDE`]. As in Geant4, it goes up until a volume holds
+    /// the probe and then down, and of daughters that overlap it takes the one placed last.
+    #[inline(always)]
+    pub(super) fn find<Eight: Row>(&self, mut probe: Probe) -> u32 {
+        let mut stack = EMPTY_STACK;
+        loop {
+            let node = self.nodes.get(probe.node);
+            let interior = self.interiors.at(node.interior);
+            if !probe.may_be_outside && interior.daughters.count == 0 {
+                return probe.node;
+            }
+            let here = probe.point.rounded();
+            let mut search = Search::at(
+                &interior.daughters,
+                here.plus(probe.rounding_mm, probe.onwards),
+            );
+            let (mut candidate, mut holder) = (0, 0);
+            // The node's own solid and its daughters' share one test, to keep the code small.
+            let is_outside = loop {
+                let (solid, point, heading) = if probe.may_be_outside {
+                    let reach = probe.widened(interior.rounding_mm);
+                    (
+                        interior.solid,
+                        here.plus(reach, probe.onwards),
+                        probe.onwards,
+                    )
+                } else {
+                    let (index, _) = search.next::<Eight>(&self.boxes, &mut stack, 0.0);
+                    if index == NONE {
+                        break false;
+                    } else if index == probe.excluded || index < holder {
+                        continue;
+                    }
+                    let link = self.links.at(index);
+                    let reach = probe.widened(link.rounding_mm);
+                    let point = probe.point.advanced(reach.into(), probe.onwards);
+                    candidate = index;
+                    (
+                        link.solid,
+                        link.rounded_in(point),
+                        link.turn_in(probe.onwards),
+                    )
+                };
+                let holds = self.solids.contains_along::<RARE>(solid, point, heading);
+                if probe.may_be_outside {
+                    if !holds {
+                        break true;
+                    }
+                    probe.may_be_outside = false;
+                } else if holds {
+                    holder = candidate;
+                }
+            };
+            if is_outside {
+                if node.parent == OUTSIDE {
+                    return OUTSIDE;
+                }
+                self.raise(&mut probe);
+            } else if holder == 0 {
+                return probe.node;
+            } else {
+                self.lower(&mut probe, holder);
+            }
+        }
+    }
+
+    /// Moves a probe that has left its node into the mother's frame.
+    #[inline(always)]
+    pub(super) fn raise(&self, probe: &mut Probe) {
+        let node = self.nodes.get(probe.node);
+        let link = self.links.at(node.link);
+        probe.point = link.move_out(probe.point);
+        probe.onwards = link.turn_out(probe.onwards);
+        probe.rounding_mm = probe.widened(link.rounding_mm);
+        (probe.node, probe.excluded) = (node.parent, node.link);
+    }
+
+    /// Moves a probe into the frame of a daughter that holds it.
+    #[inline(always)]
+    pub(super) fn lower(&self, probe: &mut Probe, link: u32) {
+        let link = self.links.at(link);
+        probe.rounding_mm = probe.widened(link.rounding_mm);
+        probe.point = link.move_in(probe.point);
+        probe.onwards = link.turn_in(probe.onwards);
+        (probe.node, probe.excluded) = (probe.node + link.node_offset, 0);
+    }
+}
