@@ -6,4 +6,6 @@ mod sources;
 
 pub use error::OpticalError;
 pub use optics::{OpticsTables, PhysicsOptions, describe_material, describe_surface, unsupported};
-pub use sources::{Beam, BeamShape, Genstep, Light, PhotonRow, Prepared, SourceTables};
+pub use sources::{
+    Beam, BeamShape, Genstep, Light, Muon, PhotonRow, Prepared, SourceTables, muon_gensteps,
+};

@@ -4,11 +4,15 @@ mod beam;
 mod cerenkov;
 mod genstep;
 mod given;
+mod muon;
+mod prepare;
 mod scintillation;
 mod torch;
 mod track;
+mod world;
 
 pub use beam::Beam;
+pub use muon::{Muon, muon_gensteps};
 pub use photora_kernel_optical::source::BeamShape;
 
 use crate::OpticalError;
@@ -121,18 +125,18 @@ fn unit(vector: glam::DVec3, name: &str) -> Checked<glam::DVec3> {
         .ok_or_else(|| format!("the {name} is zero"))
 }
 
-/// The table that a material has under `name`, if any: two rows or more, none of them negative.
+/// The table that a material has under `name`, if any. No entry may be negative.
 fn table<'a>(material: &'a Material, name: &str) -> Checked<Option<&'a [[f64; 2]]>> {
     let fault = match material.properties.get(name) {
         None => return Ok(None),
-        Some(Property::Table(rows)) if rows.len() >= 2 => {
+        Some(Property::Table(rows)) if !rows.is_empty() => {
             let in_range = |value: &f64| (0.0..LARGEST).contains(value);
             if rows.as_flattened().iter().all(in_range) {
                 return Ok(Some(rows));
             }
             "has a negative or huge entry"
         }
-        Some(_) => "needs two or more rows of energy and value",
+        Some(_) => "must have two columns, energy and value",
     };
     Err(format!(
         "the {name} of material '{}' {fault}",
