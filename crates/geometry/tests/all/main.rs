@@ -1,0 +1,5 @@
+//! The geometry's tests.
+
+#[path = "../../../photora/tests/common/mod.rs"]
+mod common;
+mod navigation;
