@@ -25,7 +25,16 @@ const PANEL: &str = include_str!("panel.html");
 
 impl Viewer {
     pub(crate) fn markup(&self) -> String {
-        let flags = self.flags.iter().map(|flag| {
+        let mut is_used = [false; 256];
+        for point in self.paths.iter().flatten() {
+            is_used[usize::from(point.flag)] = true;
+        }
+        let flags = self
+            .flags
+            .iter()
+            .zip(is_used)
+            .filter(|(_, is_used)| *is_used);
+        let flags = flags.map(|(flag, _)| {
             let chip = chip(&flag.name, flag.colour);
             format!("<li>{chip} {}</li>", escape(&flag.meaning))
         });
