@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs, io};
 
-/// The folders of `kernels/` that have entry points. Each gets a `kernels.ptx`.
-const SOLVERS: [&str; 1] = ["ase"];
+/// The folders of `kernels/` that have entry points, each with those that it uses. Each gets a `kernels.ptx`.
+const SOLVERS: [(&str, &[&str]); 2] = [("ase", &["base"]), ("optical", &["base", "geometry"])];
 
 /// The oldest GPU that we support, and full unrolling, without which a bundle's arrays would live in
 /// local memory instead of registers.
@@ -44,7 +44,7 @@ fn ptx_path(solver: &str) -> PathBuf {
         .join("kernels.ptx")
 }
 
-fn build_ptx(solver: &str) -> Result<(), Box<dyn Error>> {
+fn build_ptx((solver, uses): (&str, &[&str])) -> Result<(), Box<dyn Error>> {
     let target = repository().join("target");
     let assembly = target.join(format!("{solver}.s"));
     let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
@@ -73,7 +73,7 @@ fn build_ptx(solver: &str) -> Result<(), Box<dyn Error>> {
     if !status.success() {
         return Err(format!("the {solver} kernels did not compile").into());
     }
-    let mut ptx = stamp(solver)?;
+    let mut ptx = stamp(solver, uses)?;
     let mut limit = None;
     for line in fs::read_to_string(assembly)?.lines() {
         if !line.trim().is_empty() && !line.trim_start().starts_with("//") {
@@ -82,10 +82,7 @@ fn build_ptx(solver: &str) -> Result<(), Box<dyn Error>> {
                     .iter()
                     .find(|(start, _)| name.starts_with(start));
             } else if let Some((_, registers)) = limit.take_if(|_| line == "{") {
-                ptx.push_str(&format!(
-                    ".maxnreg {registers}
-"
-                ));
+                ptx.push_str(&format!(".maxnreg {registers}\n"));
             }
             ptx.extend([line, "\n"]);
         }
@@ -99,9 +96,9 @@ fn build_ptx(solver: &str) -> Result<(), Box<dyn Error>> {
 }
 
 /// The PTX's first line, with a hash (64-bit FNV-1a) of all that it is compiled from.
-fn stamp(solver: &str) -> io::Result<String> {
+fn stamp(solver: &str, uses: &[&str]) -> io::Result<String> {
     let mut sources = format!("{FLAGS} {REGISTER_LIMITS:?}").into_bytes();
-    for folder in ["base", solver] {
+    for folder in uses.iter().chain([&solver]) {
         read_tree(
             &repository().join("kernels").join(folder).join("src"),
             &mut sources,
@@ -139,10 +136,10 @@ mod tests {
 
     #[test]
     fn the_committed_ptx_is_current() {
-        for solver in SOLVERS {
+        for (solver, uses) in SOLVERS {
             let ptx = fs::read_to_string(ptx_path(solver)).unwrap();
             assert!(
-                ptx.starts_with(&stamp(solver).unwrap()),
+                ptx.starts_with(&stamp(solver, uses).unwrap()),
                 "stale {solver} kernels: run `cargo xtask ptx`"
             );
         }

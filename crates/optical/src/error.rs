@@ -1,6 +1,7 @@
 //! Why photons could not be followed.
 
 use photora_detector::DetectorError;
+use photora_geometry::GeometryError;
 use photora_runtime::RuntimeError;
 
 /// Why photons could not be followed.
@@ -26,4 +27,13 @@ pub enum OpticalError {
     /// The caller could not take the results.
     #[error("{0}")]
     Output(String),
+}
+
+impl From<GeometryError> for OpticalError {
+    fn from(error: GeometryError) -> Self {
+        match error {
+            GeometryError::Detector(error) => error.into(),
+            GeometryError::Runtime(error) => error.into(),
+        }
+    }
 }

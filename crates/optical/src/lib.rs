@@ -1,11 +1,18 @@
 //! Photora's solver for optical photons in a detector (internal).
 
+mod engine;
 mod error;
 mod optics;
 mod sources;
 
+pub use engine::{
+    Event, Histories, HitRule, MOST_RECORDED_STEPS, Moment, Piece, Recording, Settings, Simulation,
+    StepRecording, Tally, to_opticks_history,
+};
 pub use error::OpticalError;
 pub use optics::{OpticsTables, PhysicsOptions, describe_material, describe_surface, unsupported};
+pub use photora_kernel_optical::Flag;
+pub use photora_kernel_optical::transport::records::StepScale;
 pub use sources::{
     Beam, BeamShape, Genstep, Light, Muon, PhotonRow, Prepared, SourceTables, muon_gensteps,
 };

@@ -1,13 +1,22 @@
 //! Photora's kernels for optical photons (internal): how they are born, travel and end.
 
 #![cfg_attr(target_os = "cuda", no_std)]
+#![cfg_attr(target_os = "cuda", feature(abi_ptx))]
 #![allow(
     clippy::needless_range_loop,
     reason = "indexed loops of fixed length unroll reliably"
 )]
 
+#[cfg(target_os = "cuda")]
+#[allow(unsafe_code, reason = "entry points")]
+mod entry_points;
 mod photon;
 pub mod physics;
 pub mod source;
+pub mod transport;
 
 pub use photon::{Flag, HC_EV_NM, LIGHT_SPEED_MM_PER_NS, Photon};
+
+/// The kernels as `cargo xtask ptx` has compiled them for the GPU.
+#[cfg(not(target_os = "cuda"))]
+pub const PTX: &str = include_str!("../kernels.ptx");

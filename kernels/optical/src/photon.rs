@@ -80,12 +80,29 @@ impl Flag {
         ][self as usize - 1]
     }
 
+    /// Whether a history ends with it.
+    #[inline(always)]
+    pub fn is_end(self) -> bool {
+        use Flag::*;
+        matches!(
+            self,
+            Absorbed | Detected | SurfaceAbsorbed | CutOff | Missed
+        )
+    }
+
     /// Its bit in Opticks' mask of flags, where MI has bit 15 and no nibble.
     #[inline(always)]
     pub fn mask(self) -> u32 {
-        match self {
-            Self::Missed => 1 << 15,
-            _ => 1 << (self as u32 - 1),
+        Self::mask_of(self as u32)
+    }
+
+    /// The same for the flag with this nibble.
+    #[inline(always)]
+    pub fn mask_of(nibble: u32) -> u32 {
+        if nibble == Self::Missed as u32 {
+            1 << 15
+        } else {
+            1 << (nibble - 1)
         }
     }
 }

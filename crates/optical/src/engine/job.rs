@@ -1,0 +1,237 @@
+//! The photons of all events in one numbered line, which the runtime cuts into batches.
+
+use super::{Event, Simulation};
+use crate::{Light, OpticalError, PhotonRow};
+use photora_kernel_base::stream::Record;
+use photora_kernel_optical::transport::records::Wanted;
+use photora_kernel_optical::transport::{Counter, Span, Transport};
+use photora_runtime::{Batch, Stream};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// A hit has 40 bits for its photon's number.
+const MOST_PHOTONS_IN_EVENT: u64 = 1 << 40;
+/// Bounds on what one batch uploads: about 16 MiB of each.
+const BATCH_SPANS: usize = 1 << 17;
+const BATCH_INPUTS: usize = 1 << 18;
+
+/// A span before it is cut to a batch.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    span: Span,
+    first_item: u64,
+    photons: u64,
+    /// The rows of its photons, if they are given.
+    inputs: Option<&'a [PhotonRow]>,
+}
+
+impl Run<'_> {
+    /// The `count` photons from `offset` on.
+    fn part(mut self, offset: u64, count: u64) -> Self {
+        self.span.first_photon += offset;
+        self.span.first_index += offset;
+        self.inputs = self
+            .inputs
+            .map(|rows| &rows[offset as usize..][..count as usize]);
+        self.photons = count;
+        self
+    }
+}
+
+/// The runs of a job, none of them empty.
+pub(super) struct Schedule<'a>(Vec<Run<'a>>);
+
+impl<'a> Schedule<'a> {
+    pub fn new(simulation: &Simulation, events: &'a [Event]) -> Result<Self, OpticalError> {
+        let prepare = |index| runs_of(simulation, events, index);
+        // A single event stays on the caller's thread, which saves waking another.
+        let each: Vec<_> = match events.len() {
+            1 => vec![prepare(0)],
+            count => simulation
+                .device
+                .install(|| (0..count).into_par_iter().map(prepare).collect()),
+        };
+        let mut runs = Vec::new();
+        for event in each {
+            runs.append(&mut event?);
+        }
+        Self::numbered(runs)
+    }
+
+    /// One photon for each entry of `chosen`: an index into `events`, and a number in that event.
+    pub fn of_chosen(
+        simulation: &Simulation,
+        events: &'a [Event],
+        chosen: &[(usize, u64)],
+    ) -> Result<Self, OpticalError> {
+        let mut prepared = (usize::MAX, Vec::new());
+        let mut runs = Vec::new();
+        for &(event, photon) in chosen {
+            if prepared.0 != event && event < events.len() {
+                prepared = (event, runs_of(simulation, events, event)?);
+            }
+            let before = prepared
+                .1
+                .partition_point(|run| run.span.first_photon + run.photons <= photon);
+            let Some(run) = prepared.1.get(before).filter(|_| prepared.0 == event) else {
+                return Err(OpticalError::Input(format!(
+                    "there is no photon {photon} in event {event}"
+                )));
+            };
+            runs.push(run.part(photon - run.span.first_photon, 1));
+        }
+        Self::numbered(runs)
+    }
+
+    fn numbered(mut runs: Vec<Run<'a>>) -> Result<Self, OpticalError> {
+        let mut items: u64 = 0;
+        for run in &mut runs {
+            run.first_item = items;
+            let too_many =
+                || OpticalError::Input("the events have more than 2⁶³ photons".to_owned());
+            items = Some(items + run.photons)
+                .filter(|&items| items < 1 << 63)
+                .ok_or_else(too_many)?;
+        }
+        Ok(Self(runs))
+    }
+
+    fn run_of(&self, item: u64) -> usize {
+        self.0.partition_point(|run| run.first_item <= item) - 1
+    }
+
+    /// The index of the event of `item`, and the first item after that event.
+    pub fn event_of(&self, item: u64) -> (usize, u64) {
+        let runs = &self.0[self.run_of(item)..];
+        let event = runs[0].span.event_index;
+        // Chosen photons may come in any order of events, so this is no bisection.
+        let last = runs
+            .iter()
+            .take_while(|run| run.span.event_index == event)
+            .last();
+        (
+            event as usize,
+            last.map_or(item, |run| run.first_item + run.photons),
+        )
+    }
+}
+
+fn runs_of<'a>(
+    simulation: &Simulation,
+    events: &'a [Event],
+    index: usize,
+) -> Result<Vec<Run<'a>>, OpticalError> {
+    let event = &events[index];
+    let refuse = |cause| OpticalError::InEvent {
+        event: index,
+        cause,
+    };
+    let prepared =
+        simulation
+            .sources
+            .prepare(&simulation.detector, &simulation.scene, &event.light);
+    let prepared = prepared.map_err(|error| match error {
+        OpticalError::Input(cause) => refuse(cause),
+        other => other,
+    })?;
+    let given: &[PhotonRow] = match &event.light {
+        Light::Steps { photons, .. } => photons,
+        Light::Beam { .. } => &[],
+    };
+    let mut runs = Vec::with_capacity(prepared.len());
+    let mut first_photon: u64 = 0;
+    for source in prepared.into_iter().filter(|source| source.photons > 0) {
+        runs.push(Run {
+            span: Span {
+                first_item: 0,
+                first_input: 0,
+                event_number: event.number,
+                event_index: index as u32,
+                first_photon,
+                first_index: 0,
+                emission: source.emission,
+            },
+            first_item: 0,
+            photons: source.photons,
+            inputs: source.first_input.map(|first| &given[first..]),
+        });
+        first_photon = first_photon.saturating_add(source.photons);
+    }
+    if first_photon > MOST_PHOTONS_IN_EVENT {
+        return Err(refuse(format!(
+            "an event may have 2⁴⁰ photons, not {first_photon}"
+        )));
+    }
+    Ok(runs)
+}
+
+pub(super) struct Job<'a> {
+    pub kernel: Transport<'a>,
+    pub schedule: Schedule<'a>,
+}
+
+impl<'a> Stream for Job<'a> {
+    type Kernel = Transport<'a>;
+
+    fn kernel(&self) -> &Self::Kernel {
+        &self.kernel
+    }
+
+    fn items(&self) -> u64 {
+        self.schedule
+            .0
+            .last()
+            .map_or(0, |run| run.first_item + run.photons)
+    }
+
+    fn counters(&self) -> u32 {
+        if self.kernel.wanted.has(Wanted::HISTORIES) {
+            Counter::ALL
+        } else {
+            Counter::PLAIN
+        }
+    }
+
+    fn rows_per_item(&self) -> u32 {
+        self.kernel.wanted.rows_per_item()
+    }
+
+    fn batch(&self, items: Range<u64>) -> Batch<Span> {
+        let (mut spans, mut inputs) = (Vec::new(), Vec::<Record>::new());
+        let mut next = items.start;
+        for run in self.schedule.0[self.schedule.run_of(next)..]
+            .iter()
+            .take(BATCH_SPANS)
+        {
+            let offset = next - run.first_item;
+            let room = run
+                .inputs
+                .map_or(u64::MAX, |_| (BATCH_INPUTS - inputs.len()) as u64);
+            let count = (run.photons - offset).min(items.end - next).min(room);
+            if count > 0 {
+                let Run {
+                    mut span,
+                    inputs: rows,
+                    ..
+                } = run.part(offset, count);
+                span.first_item = (next - items.start) as u32;
+                span.first_input = inputs.len() as u32;
+                spans.push(span);
+                inputs.extend(
+                    rows.into_iter()
+                        .flatten()
+                        .map(|&row| bytemuck::cast::<_, Record>(row)),
+                );
+                next += count;
+            }
+            if offset + count < run.photons {
+                break;
+            }
+        }
+        Batch {
+            items: (next - items.start) as u32,
+            spans,
+            inputs,
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! A detector that is ready on a device, and runs of events through it.
+
+mod delivery;
+mod job;
+mod reference;
+mod sensors;
+mod settings;
+mod tally;
+
+pub use delivery::{Piece, to_opticks_history};
+pub use settings::{Event, HitRule, MOST_RECORDED_STEPS, Recording, Settings, StepRecording};
+pub use tally::{Histories, Moment, Tally};
+
+use crate::{OpticalError, OpticsTables, PhotonRow, PhysicsOptions, SourceTables};
+use delivery::Delivery;
+use job::{Job, Schedule};
+use photora_detector::{Detector, MaterialId};
+use photora_geometry::Scene;
+use photora_kernel_base::stream::StreamKernel;
+use photora_kernel_optical::transport::Transport;
+use photora_kernel_optical::transport::records::{StepScale, Wanted};
+use photora_runtime::{Device, Progress, Stream, Table};
+use sensors::Sensors;
+use std::sync::Arc;
+
+/// A sequence has a nibble for each material. Those beyond the fourteenth share the last.
+const OTHER_MATERIALS: u32 = 15;
+/// Refilling sooner leaves fewer threads idle, but more often makes a whole warp wait for a birth.
+const REFILL_FRACTION: f32 = 0.33;
+
+/// A detector with its tables on a device. Several threads may run events through it at once.
+pub struct Simulation {
+    device: Device,
+    detector: Arc<Detector>,
+    scene: Scene,
+    optics: OpticsTables,
+    sources: SourceTables,
+    sensors: Sensors,
+    material_codes: Table<u32>,
+    coded_materials: Vec<MaterialId>,
+    max_steps: u32,
+    warnings: Vec<String>,
+}
+
+impl Simulation {
+    /// Checks `detector`, and builds its tables on `device`.
+    pub fn new(
+        device: &Device,
+        detector: Arc<Detector>,
+        settings: &Settings,
+    ) -> Result<Self, OpticalError> {
+        settings.check()?;
+        let options = PhysicsOptions {
+            opticks_surfaces: settings.hit_rule == HitRule::Opticks,
+            reemission: settings.reemission,
+        };
+        let optics = OpticsTables::new(device, &detector, &options)?;
+        let sources = SourceTables::new(device, &detector)?;
+        let scene = Scene::new(device, &detector)?;
+        let sensors = Sensors::new(device, &detector, &scene, &optics, &settings.hit_rule)?;
+        let mut warnings = [scene.warnings(), optics.warnings()].concat();
+        warnings.extend(sensors.warning.clone());
+
+        let used = detector.used().materials;
+        let mut coded_materials: Vec<MaterialId> =
+            (0..used.len()).filter(|&material| used[material]).collect();
+        // Light is mostly in materials with an index, so they get nibbles of their own first.
+        coded_materials.sort_by_key(|&material| {
+            detector.materials[material]
+                .properties
+                .get("RINDEX")
+                .is_none()
+        });
+        coded_materials.truncate(OTHER_MATERIALS as usize - 1);
+        let mut codes = vec![OTHER_MATERIALS; used.len()];
+        for (code, &material) in (1..).zip(&coded_materials) {
+            codes[material] = code;
+        }
+        Ok(Self {
+            material_codes: Table::new(device, codes)?,
+            device: device.clone(),
+            max_steps: settings.max_steps,
+            detector,
+            scene,
+            optics,
+            sources,
+            sensors,
+            coded_materials,
+            warnings,
+        })
+    }
+
+    /// The model.
+    pub fn detector(&self) -> &Detector {
+        &self.detector
+    }
+
+    /// Its geometry.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// What the user should know about the detector and the settings.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The node of each sensor.
+    pub fn sensors(&self) -> &[u32] {
+        &self.sensors.nodes
+    }
+
+    /// The placements that lead from the world to a sensor, as `/name#copy/name#copy`.
+    pub fn sensor_path(&self, sensor: u32) -> String {
+        sensors::path(
+            &self.detector,
+            &self.scene,
+            self.sensors.nodes[sensor as usize],
+        )
+    }
+
+    /// The innermost copy number along that path that is not 0.
+    pub fn sensor_copy_number(&self, sensor: u32) -> i32 {
+        sensors::copy_number(
+            &self.detector,
+            &self.scene,
+            self.sensors.nodes[sensor as usize],
+        )
+    }
+
+    /// The names of the nibbles of material sequences, by their value. 0 ends a sequence.
+    pub fn material_codes(&self) -> [String; 16] {
+        std::array::from_fn(
+            |code| match self.coded_materials.get(code.wrapping_sub(1)) {
+                Some(&material) => self.detector.materials[material].name.clone(),
+                None if code == OTHER_MATERIALS as usize => "(other)".to_owned(),
+                None => String::new(),
+            },
+        )
+    }
+
+    /// What decodes compressed steps.
+    pub fn step_scale(&self) -> StepScale {
+        let [low, high] = self.scene.bounds(self.scene.volume(0));
+        StepScale {
+            centre_mm: (0.5 * (low + high)).to_array().into(),
+            half_extent_mm: (0.5 * (high - low).max_element()) as f32,
+        }
+    }
+
+    /// Uploads the tables and compiles the GPU's code now, so that the first run need not.
+    pub fn prepare(&self, recording: &Recording) -> Result<(), OpticalError> {
+        let kernel = self.kernel(recording.wanted(self.step_scale())?, 0, false)?;
+        Ok(self.device.prepare_stream(&kernel.entry_point())?)
+    }
+
+    /// Follows the photons of `events`, and hands what they yield to `receive`.
+    ///
+    /// All events are checked before any photon is born.
+    pub fn run(
+        &self,
+        events: &[Event],
+        recording: &Recording,
+        seed: u64,
+        progress: &Progress,
+        receive: &mut (dyn FnMut(Piece<'_>) -> Result<(), OpticalError> + Send),
+    ) -> Result<Tally, OpticalError> {
+        let kernel = self.kernel(recording.wanted(self.step_scale())?, seed, false)?;
+        let schedule = Schedule::new(self, events)?;
+        self.run_job(&self.device, &Job { kernel, schedule }, progress, receive)
+    }
+
+    /// Follows the `chosen` photons, each an index into `events` and a number in that event, as
+    /// [`Self::run`] does with this seed, but on the CPU. Returns `most` steps and the sequences of each.
+    pub fn replay(
+        &self,
+        events: &[Event],
+        chosen: &[(usize, u64)],
+        most: u32,
+        seed: u64,
+    ) -> Result<(Vec<PhotonRow>, Vec<[u64; 4]>), OpticalError> {
+        let recording = Recording {
+            sequences: true,
+            steps: Some(StepRecording {
+                most,
+                compressed: false,
+            }),
+            ..Recording::default()
+        };
+        let kernel = self.kernel(recording.wanted(self.step_scale())?, seed, true)?;
+        let schedule = Schedule::of_chosen(self, events, chosen)?;
+        let (mut steps, mut sequences) = (Vec::new(), Vec::new());
+        self.run_job(
+            &self.device.host(),
+            &Job { kernel, schedule },
+            &Progress::silent(),
+            &mut |piece| {
+                match piece {
+                    Piece::Steps(rows) => steps.extend_from_slice(rows),
+                    Piece::Sequences(rows) => sequences.extend_from_slice(rows),
+                    _ => {}
+                }
+                Ok(())
+            },
+        )?;
+        Ok((steps, sequences))
+    }
+
+    fn run_job(
+        &self,
+        device: &Device,
+        job: &Job<'_>,
+        progress: &Progress,
+        receive: &mut (dyn FnMut(Piece<'_>) -> Result<(), OpticalError> + Send),
+    ) -> Result<Tally, OpticalError> {
+        let mut sums = tally::Sums::new(job.counters());
+        let mut delivery = Delivery::new(job, receive);
+        device.stream(job, progress, |batch| {
+            sums.add(&batch);
+            progress.report(
+                batch.items.end as f64 / job.items() as f64,
+                "following photons",
+            );
+            delivery.deliver(&batch)
+        })?;
+        delivery.flush()?;
+        Ok(sums.tally(job.items(), &self.material_codes()))
+    }
+
+    fn kernel(
+        &self,
+        wanted: Wanted,
+        seed: u64,
+        on_host: bool,
+    ) -> Result<Transport<'_>, OpticalError> {
+        macro_rules! view {
+            ($tables:expr) => {
+                if on_host {
+                    $tables.host_view()
+                } else {
+                    $tables.view()?
+                }
+            };
+        }
+        Ok(Transport {
+            geometry: view!(self.scene),
+            optics: view!(self.optics),
+            sources: view!(self.sources),
+            sensors: view!(self.sensors.of_node),
+            material_codes: view!(self.material_codes),
+            wanted,
+            seed,
+            max_steps: self.max_steps,
+            any_catches: self.sensors.any_catches.into(),
+            has_rare_shapes: self.scene.solids().has_rare_shapes().into(),
+            multiplies: self.optics.multiplies().into(),
+            refill_fraction: REFILL_FRACTION,
+        })
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests of the optical solver.
+
+mod engine;

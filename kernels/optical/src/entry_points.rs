@@ -1,0 +1,11 @@
+//! The GPU's entry points. The runtime compiles only those that a run uses.
+
+use crate::transport::{CASCADE_DEPTH, Transport, follow};
+use photora_kernel_base::Lanes;
+
+photora_kernel_base::stream_entry_points! {
+    photon_hits: Transport => follow::<Lanes<8>, false, false, 0>;
+    photon_hits_rare: Transport => follow::<Lanes<8>, false, true, 0>;
+    photon_records: Transport => follow::<Lanes<8>, true, true, 0>;
+    photon_cascades: Transport => follow::<Lanes<8>, true, true, CASCADE_DEPTH>;
+}

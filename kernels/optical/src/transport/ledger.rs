@@ -1,0 +1,328 @@
+//! Books what happens to a photon: counters, keyed counts, hits and records.
+
+use super::flight::{Flight, Phase};
+use super::records::{Point, Wanted};
+use super::{CATCHES, Launch, span_of};
+use crate::{Flag, Photon};
+use photora_kernel_base::math::fma;
+use photora_kernel_base::stream::{Outbox, Quad, Record, exact_sum};
+
+/// The flags of a history that are kept.
+const HISTORY_FLAGS: u32 = 32;
+
+/// The quantities whose mean and spread are recorded with the histories, in the order of their sums.
+pub const MOMENTS: [&str; 8] = [
+    "steps",
+    "path_mm",
+    "end_time_ns",
+    "end_x_mm",
+    "end_y_mm",
+    "end_z_mm",
+    "hit_time_ns",
+    "hit_wavelength_nm",
+];
+
+/// The places of the counters.
+pub struct Counter;
+
+impl Counter {
+    /// Ends with each flag, by its nibble.
+    pub const ENDS: u32 = 0;
+    /// Flags after the first, summed over ends.
+    pub const STEPS: u32 = 16;
+    /// Photons that reached the limit of steps.
+    pub const CUT_OFF: u32 = 17;
+    /// Photons that the navigator lost.
+    pub const LOST: u32 = 18;
+    /// Photons born outside the world.
+    pub const BORN_OUTSIDE: u32 = 19;
+    /// Photons killed for lack of a refractive index.
+    pub const NO_INDEX: u32 = 20;
+    /// Children in a cascade that were not followed.
+    pub const DROPPED: u32 = 21;
+    /// The number of counters without histories.
+    pub const PLAIN: u32 = 24;
+    /// Occurrences of each flag, by its nibble.
+    pub const FLAGS: u32 = Self::PLAIN;
+    /// For each of [`MOMENTS`], the exact sums of the values and of their squares.
+    pub const MOMENTS: u32 = Self::FLAGS + 16;
+    /// The number of counters with histories.
+    pub const ALL: u32 = Self::MOMENTS + 2 * exact_sum::COUNTERS * MOMENTS.len() as u32;
+}
+
+/// The first word of a keyed count, which says what the other two are.
+pub struct Key;
+
+impl Key {
+    /// The nibbles of a history.
+    pub const HISTORY: u64 = 0;
+    /// The nibbles of a sequence of materials.
+    pub const MATERIALS: u64 = 1;
+    /// The last flag, and the volume that it is booked to.
+    pub const END: u64 = 2;
+    /// The node that a hit is booked to.
+    pub const HIT_NODE: u64 = 3;
+    /// The bits of a hit's time, to one part in 2¹⁵.
+    pub const HIT_TIME: u64 = 4;
+    /// Likewise its wavelength.
+    pub const HIT_WAVELENGTH: u64 = 5;
+}
+
+/// What a photon has been through. A child continues its parent's.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Story {
+    /// The number of its flags.
+    pub flags: u32,
+    /// The last flag's nibble, above the 16 bits of the mask of all.
+    last_and_mask: u32,
+    pub path_mm: f32,
+    history: [u64; 2],
+    materials: [u64; 2],
+}
+
+impl Story {
+    #[inline(always)]
+    fn last(&self) -> u32 {
+        self.last_and_mask >> 16
+    }
+}
+
+impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
+    /// Adds `flag` to the story, after which the photon is in `material`.
+    #[inline(always)]
+    pub fn note(&mut self, launch: &Launch<'_>, flag: Flag, material: u32) {
+        self.extend_story(launch, flag, material);
+        if RECORDS && self.story.flags <= launch.kernel.wanted.steps && self.ends == 0 {
+            let (position_mm, photon) = self.in_world(launch);
+            self.store_step(launch, &self.point(launch, position_mm, photon, material));
+        }
+        if flag.is_end() {
+            self.phase = Phase::Ended;
+        }
+    }
+
+    #[inline(always)]
+    fn extend_story(&mut self, launch: &Launch<'_>, flag: Flag, material: u32) {
+        let story = &mut self.story;
+        if RECORDS
+            && launch
+                .kernel
+                .wanted
+                .has(Wanted::HISTORIES | Wanted::SEQUENCES)
+        {
+            let code = launch.kernel.material_codes.get(material);
+            let shift = 4 * (story.flags % (HISTORY_FLAGS / 2));
+            for word in 0..2 {
+                if story.flags / (HISTORY_FLAGS / 2) == word as u32 {
+                    story.history[word] |= (flag as u64) << shift;
+                    story.materials[word] |= u64::from(code) << shift;
+                }
+            }
+            if launch.kernel.wanted.has(Wanted::HISTORIES) && story.flags > 0 {
+                launch.outbox.add(Counter::FLAGS + flag as u32, 1);
+            }
+        }
+        story.last_and_mask = (flag as u32) << 16 | story.last_and_mask & 0xffff | flag.mask();
+        story.flags += 1;
+    }
+
+    #[inline(always)]
+    fn in_world(&self, launch: &Launch<'_>) -> ([f64; 3], Photon) {
+        let mut photon = self.photon;
+        let mut vectors = [photon.direction, photon.polarisation];
+        let position_mm = launch.kernel.geometry.to_world(&self.place, &mut vectors);
+        [photon.direction, photon.polarisation] = vectors;
+        (position_mm, photon)
+    }
+
+    /// The photon as it is recorded, given in the world's frame.
+    #[inline(always)]
+    fn point(
+        &self,
+        launch: &Launch<'_>,
+        position_mm: [f64; 3],
+        photon: Photon,
+        material: u32,
+    ) -> Point {
+        let (span, offset) = span_of(launch, self.item);
+        let mut sensor = 0;
+        if self.story.last() == Flag::Detected as u32 {
+            // Light that a skin detects from within belongs to the volume being left.
+            sensor = launch.kernel.sensors.get(self.end_node);
+            if sensor == 0 {
+                sensor = launch.kernel.sensors.get(self.place.node);
+            }
+        }
+        Point {
+            position_mm: position_mm.into(),
+            photon,
+            number: span.first_photon + u64::from(offset),
+            event_index: span.event_index,
+            sensor_plus_one: sensor & !CATCHES,
+            material,
+            last: self.story.last(),
+            mask: self.story.last_and_mask & 0xffff,
+        }
+    }
+
+    #[inline(always)]
+    fn store_step(&self, launch: &Launch<'_>, point: &Point) {
+        let (wanted, outbox) = (&launch.kernel.wanted, &launch.outbox);
+        let step = self.item * wanted.steps + self.story.flags - 1;
+        let [.., first] = wanted.first_rows(outbox.items());
+        if wanted.has(Wanted::COMPRESSED) {
+            outbox.store(first + step, point.compressed(&wanted.scale));
+        } else {
+            store_record(outbox, first + 4 * step, point.record());
+        }
+    }
+
+    /// Books the photon, which has ended.
+    #[inline(always)]
+    pub fn book_end(&mut self, launch: &Launch<'_>) {
+        let (kernel, last) = (&launch.kernel, self.story.last());
+        launch.outbox.add(Counter::ENDS + last, 1);
+        launch
+            .outbox
+            .add(Counter::STEPS, u64::from(self.story.flags - 1));
+        let is_hit = last == Flag::Detected as u32;
+        if is_hit
+            || RECORDS
+                && kernel
+                    .wanted
+                    .has(Wanted::HISTORIES | Wanted::PHOTONS | Wanted::SEQUENCES)
+        {
+            let (position_mm, photon) = self.in_world(launch);
+            let material = kernel.geometry.material(self.place.node);
+            let point = self.point(launch, position_mm, photon, material);
+            if is_hit {
+                self.emit_hit(launch, &point);
+            }
+            if RECORDS {
+                self.record_end(launch, &point);
+            }
+        }
+        self.ends += 1;
+    }
+
+    /// Books a photon that is born outside the world, and so leaves it at once.
+    #[inline(always)]
+    pub fn book_birth_outside(&mut self, launch: &Launch<'_>, birth: Flag, position_mm: [f64; 3]) {
+        for counter in [
+            Counter::BORN_OUTSIDE,
+            Counter::ENDS + Flag::Missed as u32,
+            Counter::STEPS,
+        ] {
+            launch.outbox.add(counter, 1);
+        }
+        if RECORDS {
+            let material = launch.kernel.geometry.material(0);
+            self.end_node = 0;
+            for flag in [birth, Flag::Missed] {
+                self.extend_story(launch, flag, material);
+                let point = self.point(launch, position_mm, self.photon, material);
+                if self.story.flags <= launch.kernel.wanted.steps {
+                    self.store_step(launch, &point);
+                }
+                if flag == Flag::Missed {
+                    self.record_end(launch, &point);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn emit_hit(&mut self, launch: &Launch<'_>, point: &Point) {
+        let (wanted, time_ns) = (&launch.kernel.wanted, point.photon.time_ns);
+        // Only cascades have several hits, and they take a kernel with records.
+        let ordinal = if RECORDS { self.hits } else { 0 };
+        if RECORDS && wanted.merges() {
+            let key = [
+                point.event_index.into(),
+                point.sensor_plus_one.into(),
+                wanted.time_bin(time_ns) as u64,
+            ];
+            // Bits that are ordered like the times, negative ones too.
+            let rank = time_ns.to_bits() ^ ((time_ns.to_bits() as i32 >> 31) as u32 | 1 << 31);
+            // The top bit keeps these keys apart from those of the counts.
+            let key = [key[0] | 1 << 63, key[1], key[2]];
+            launch
+                .outbox
+                .emit_merged(self.item, ordinal, point.record(), key, rank);
+        } else {
+            launch.outbox.emit(self.item, ordinal, point.record());
+        }
+        self.hits += 1;
+    }
+
+    #[inline(always)]
+    fn record_end(&self, launch: &Launch<'_>, point: &Point) {
+        let (wanted, outbox, story) = (&launch.kernel.wanted, &launch.outbox, &self.story);
+        // Rows follow the first child of each shift.
+        let [photons, sequences, _] = wanted.first_rows(outbox.items());
+        if wanted.has(Wanted::PHOTONS) && self.ends == 0 {
+            store_record(outbox, photons + 4 * self.item, point.record());
+        }
+        if wanted.has(Wanted::SEQUENCES) && self.ends == 0 {
+            outbox.store(
+                sequences + 2 * self.item,
+                bytemuck::cast::<_, Quad>(story.history),
+            );
+            outbox.store(
+                sequences + 2 * self.item + 1,
+                bytemuck::cast::<_, Quad>(story.materials),
+            );
+        }
+        if !wanted.has(Wanted::HISTORIES) {
+            return;
+        }
+        let volume = launch.kernel.geometry.volume(self.end_node);
+        outbox.count([Key::HISTORY, story.history[0], story.history[1]]);
+        outbox.count([Key::MATERIALS, story.materials[0], story.materials[1]]);
+        outbox.count([Key::END, point.last.into(), volume.into()]);
+        let (position, time_ns) = (point.position_mm, point.photon.time_ns);
+        let values = [
+            (story.flags - 1) as f32,
+            story.path_mm,
+            time_ns,
+            position.x,
+            position.y,
+            position.z,
+        ];
+        for moment in 0..values.len() {
+            add_moment(outbox, moment, values[moment]);
+        }
+        if point.last == Flag::Detected as u32 {
+            outbox.count([Key::HIT_NODE, self.end_node.into(), 0]);
+            let of_hits = [
+                (Key::HIT_TIME, time_ns),
+                (Key::HIT_WAVELENGTH, point.wavelength_nm()),
+            ];
+            for moment in 0..of_hits.len() {
+                let (key, value) = of_hits[moment];
+                add_moment(outbox, values.len() + moment, value);
+                outbox.count([key, (value.to_bits().wrapping_add(0x80) & !0xff).into(), 0]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn store_record(outbox: &Outbox, first: u32, record: Record) {
+    for row in 0..4 {
+        outbox.store(first + row as u32, record[row]);
+    }
+}
+
+/// Adds `value` and its square. With the square's rounding error, a narrow spread far from 0 survives.
+#[inline(always)]
+fn add_moment(outbox: &Outbox, moment: usize, value: f32) {
+    let square = value * value;
+    for (power, term) in [(0, value), (1, square), (1, fma(value, value, -square))] {
+        let (counter, amount) = exact_sum::split(term);
+        outbox.add(
+            Counter::MOMENTS + (2 * moment as u32 + power) * exact_sum::COUNTERS + counter,
+            amount,
+        );
+    }
+}

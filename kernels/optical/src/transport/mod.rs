@@ -1,0 +1,191 @@
+//! The loop that follows photons from birth to end.
+//!
+//! Each thread follows one photon a step at a time. Threads whose photons have ended wait until
+//! there are enough of them in the warp, and then book their ends and take new photons together.
+
+mod flight;
+mod ledger;
+pub mod records;
+
+pub use ledger::{Counter, Key, MOMENTS};
+
+use crate::physics::Optics;
+use crate::source::{Emission, Sources};
+use bytemuck::{Pod, Zeroable};
+use flight::{Flight, Phase};
+use photora_kernel_base::stream::{StreamKernel, StreamLaunch};
+use photora_kernel_base::{Row, View, warp};
+use photora_kernel_geometry::Geometry;
+use records::Wanted;
+
+/// Shifts with siblings still to follow that one photon's descendants may have open at a time.
+pub const CASCADE_DEPTH: usize = 16;
+/// The most ends that one photon's descendants may have. Those beyond are counted as dropped.
+pub const CASCADE_ENDS: u32 = 1 << 16;
+
+/// Consecutive photons of one emission.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Span {
+    /// The first one's item in the batch.
+    pub first_item: u32,
+    /// Its row among the batch's inputs, if it is an input photon.
+    pub first_input: u32,
+    /// The event's number, which selects the random numbers.
+    pub event_number: u32,
+    /// The event's place in the run.
+    pub event_index: u32,
+    /// The first one's number in the event.
+    pub first_photon: u64,
+    /// Its number in the emission.
+    pub first_index: u64,
+    /// How they are born.
+    pub emission: Emission,
+}
+
+/// The kernel.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Transport<'a> {
+    /// Where photons go.
+    pub geometry: Geometry<'a>,
+    /// What happens to them.
+    pub optics: Optics<'a>,
+    /// How they are born.
+    pub sources: Sources<'a>,
+    /// For each node: its sensor's id + 1, or 0; and [`CATCHES`].
+    pub sensors: View<'a, u32>,
+    /// For each material, its nibble in a sequence of materials.
+    pub material_codes: View<'a, u32>,
+    /// What is recorded besides the hits.
+    pub wanted: Wanted,
+    /// With the event's and the photon's number, this decides all that happens to it.
+    pub seed: u64,
+    /// A photon with this many flags after its first is cut off.
+    pub max_steps: u32,
+    /// Whether some node [`CATCHES`] photons.
+    pub any_catches: u32,
+    /// Whether some solid is one of the rare ones.
+    pub has_rare_shapes: u32,
+    /// Whether a shifter may emit several photons.
+    pub multiplies: u32,
+    /// Waiting threads take new photons once they are at least this fraction of those in flight.
+    pub refill_fraction: f32,
+}
+
+/// Set in [`Transport::sensors`] where merely arriving is a hit.
+pub const CATCHES: u32 = 1 << 31;
+
+/// The launch that a thread is part of.
+type Launch<'a> = StreamLaunch<'a, Transport<'a>>;
+
+/// The span of `item`, and the item's place in it.
+#[inline(always)]
+fn span_of<'a>(launch: &Launch<'a>, item: u32) -> (&'a Span, u32) {
+    let (mut span, mut end) = (0, launch.spans.count());
+    while end - span > 1 {
+        let middle = (span + end) / 2;
+        if launch.spans.at(middle).first_item <= item {
+            span = middle;
+        } else {
+            end = middle;
+        }
+    }
+    let span = launch.spans.at(span);
+    (span, item - span.first_item)
+}
+
+/// Follows photons until the launch has none left. Without `RECORDS`, only plain hits come out;
+/// without `RARE`, no solid may be a rare one; `DEPTH` is 0 if no shifter multiplies. Leaving that
+/// code out saves the GPU registers and memory, and changes no result.
+#[inline(always)]
+pub fn follow<Eight: Row, const RECORDS: bool, const RARE: bool, const DEPTH: usize>(
+    launch: &Launch<'_>,
+) {
+    let mut flight = Flight::<RECORDS, RARE>::default();
+    // Absorbed photons, each with the number of its children that are still to be followed.
+    let mut open = [(flight, 0); DEPTH];
+    let mut open_count = 0;
+    loop {
+        let waits = matches!(flight.phase, Phase::Idle | Phase::Ended);
+        let waiting = warp::count(waits);
+        let flying = warp::count(flight.phase == Phase::Flying);
+        if waiting + flying == 0 {
+            return;
+        }
+        if waits && waiting as f32 >= launch.kernel.refill_fraction * flying as f32 {
+            if flight.phase == Phase::Ended {
+                flight.book_end(launch);
+            }
+            if DEPTH > 0 && open_count > 0 {
+                let (parent, children) = &mut open[open_count - 1];
+                flight.resume(parent);
+                *children -= 1;
+                open_count -= usize::from(*children == 0);
+            } else if let Some(item) = launch.outbox.next_item() {
+                flight.start(launch, item);
+            } else {
+                flight.phase = Phase::Done;
+            }
+        }
+        // Brings the warp together again before the long part.
+        warp::count(true);
+        if flight.phase == Phase::Flying {
+            let siblings = flight.advance::<Eight>(launch);
+            if DEPTH > 0 && siblings > 0 {
+                if open_count < DEPTH && flight.ends < CASCADE_ENDS {
+                    open[open_count] = (flight, siblings);
+                    open_count += 1;
+                } else {
+                    launch.outbox.add(Counter::DROPPED, siblings.into());
+                }
+            }
+        }
+    }
+}
+
+impl StreamKernel for Transport<'_> {
+    type Span = Span;
+
+    #[cfg(not(target_os = "cuda"))]
+    fn entry_point(&self) -> photora_kernel_base::launch::EntryPoint {
+        let name = match (self.multiplies != 0, self.wanted.is_more_than_hits()) {
+            (true, _) => "photon_cascades",
+            (false, true) => "photon_records",
+            (false, false) if self.has_rare_shapes != 0 => "photon_hits_rare",
+            (false, false) => "photon_hits",
+        };
+        photora_kernel_base::launch::EntryPoint {
+            module: crate::PTX,
+            name: name.to_owned(),
+        }
+    }
+
+    #[cfg(not(target_os = "cuda"))]
+    fn run_on_cpu(launch: &StreamLaunch<Self>) {
+        use photora_kernel_base::dispatch::{Work, run_vectorised};
+
+        struct Following<'a>(&'a Launch<'a>);
+
+        impl Work for Following<'_> {
+            type Output = ();
+
+            #[inline(always)]
+            fn run<Four: Row, Eight: Row>(self) {
+                follow::<Eight, true, true, CASCADE_DEPTH>(self.0);
+            }
+        }
+        let StreamLaunch {
+            kernel,
+            spans,
+            inputs,
+            outbox,
+        } = *launch;
+        run_vectorised(Following(&StreamLaunch {
+            kernel,
+            spans,
+            inputs,
+            outbox,
+        }));
+    }
+}
