@@ -4,8 +4,8 @@ use crate::transport::{CASCADE_DEPTH, Transport, follow};
 use photora_kernel_base::Lanes;
 
 photora_kernel_base::stream_entry_points! {
-    photon_hits: Transport => follow::<Lanes<8>, false, false, 0>;
-    photon_hits_rare: Transport => follow::<Lanes<8>, false, true, 0>;
-    photon_records: Transport => follow::<Lanes<8>, true, true, 0>;
-    photon_cascades: Transport => follow::<Lanes<8>, true, true, CASCADE_DEPTH>;
+    photon_hits: Transport<'static> => follow::<Lanes<8>, false, false, 0>;
+    photon_hits_rare: Transport<'static> => follow::<Lanes<8>, false, true, 0>;
+    photon_records: Transport<'static> => follow::<Lanes<8>, true, true, 0>;
+    photon_cascades: Transport<'static> => follow::<Lanes<8>, true, true, CASCADE_DEPTH>;
 }

@@ -56,7 +56,7 @@ macro_rules! stream_entry_points {
     ($($name:ident: $kernel:ty => $function:expr;)+) => {
         $(
             #[unsafe(no_mangle)]
-            unsafe extern "ptx-kernel" fn $name(launch: $crate::stream::StreamLaunch<$kernel>) {
+            unsafe extern "ptx-kernel" fn $name(launch: $crate::stream::StreamLaunch<'static, $kernel>) {
                 $function(&launch);
             }
         )+
