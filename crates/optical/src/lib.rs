@@ -3,6 +3,7 @@
 mod engine;
 mod error;
 mod optics;
+mod render;
 mod sources;
 
 pub use engine::{
@@ -13,6 +14,7 @@ pub use error::OpticalError;
 pub use optics::{OpticsTables, PhysicsOptions, describe_material, describe_surface, unsupported};
 pub use photora_kernel_optical::Flag;
 pub use photora_kernel_optical::transport::records::StepScale;
+pub use render::{Appearance, Camera, Cut, Picture, Rgb, Role, render};
 pub use sources::{
     Beam, BeamShape, Genstep, Light, Muon, PhotonRow, Prepared, SourceTables, muon_gensteps,
 };

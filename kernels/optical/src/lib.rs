@@ -12,6 +12,7 @@
 mod entry_points;
 mod photon;
 pub mod physics;
+pub mod render;
 pub mod source;
 pub mod transport;
 

@@ -1,0 +1,322 @@
+//! Pictures of the geometry: parallel rays, which go through it as photons do but never turn.
+
+use bytemuck::{Pod, Zeroable};
+use photora_kernel_base::launch::Task;
+use photora_kernel_base::math::{max, min};
+use photora_kernel_base::{Kernel, Lanes, Row, Vector, View};
+use photora_kernel_geometry::{Arrival, Geometry, OUTSIDE, Place};
+
+/// Boundaries that a ray may cross.
+const MOST_STEPS: u32 = 512;
+/// Points at which a ray that starts outside the world looks for it.
+const PROBES: u32 = 48;
+
+/// How a volume is painted.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Paint {
+    /// Red, green and blue, in 0..1.
+    pub colour: Vector,
+    /// 1 ends a ray, and 0 leaves no trace.
+    pub opacity: f32,
+}
+
+/// What one ray saw.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Sample {
+    /// The light from the geometry.
+    pub colour: Vector,
+    /// The share of the background that shows through.
+    pub clear: f32,
+    /// The opaque face's normal, in its volume's frame; zero if there is none or it was cut.
+    pub normal: Vector,
+    /// The distance to that face.
+    pub depth_mm: f32,
+    /// Its node plus 1, modulo 2²⁴ to be exact in a float; 0 if there is none.
+    pub node: f32,
+    /// Its volume plus 1; 0 if there is none.
+    pub volume: f32,
+    /// A sum over see-through faces that jumps at their outlines and edges.
+    pub glass: f32,
+    /// 1 if the ray was lost.
+    pub lost: f32,
+}
+
+const SAMPLE_WORDS: usize = size_of::<Sample>() / 4;
+
+/// A plane of the cut-away, by the height above it of the ray in column c and row r, t mm along:
+/// `height + c × per_column + r × per_row + t × per_mm`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+#[allow(missing_docs, reason = "see the type")]
+pub struct CutPlane {
+    pub height: f64,
+    pub per_column: f64,
+    pub per_row: f64,
+    pub per_mm: f64,
+    /// How bright faces in the plane are.
+    pub brightness: f32,
+}
+
+/// The kernel. A batch is the number of a row, and yields a [`Sample`] for each column.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Render<'a> {
+    /// The detector.
+    pub geometry: Geometry<'a>,
+    /// One for each volume.
+    pub paints: View<'a, Paint>,
+    /// Where the ray of the first column and row starts, before all that is painted.
+    pub corner_mm: [f64; 3],
+    /// The step to the next column.
+    pub right_mm: [f64; 3],
+    /// The step to the next row.
+    pub down_mm: [f64; 3],
+    /// What lies above both is cut away. Rays either leave that region or enter it, never both.
+    pub planes: [CutPlane; 2],
+    /// The direction of the rays.
+    pub direction: Vector,
+    /// The direction to the light.
+    pub light: Vector,
+    /// The length of the rays.
+    pub length_mm: f32,
+    /// The number of columns.
+    pub columns: u32,
+}
+
+/// The stretch of a ray that is not cut away.
+struct Stretch {
+    start_mm: f64,
+    end_mm: f64,
+    /// That of the cut face at its start, or 0.
+    brightness: f32,
+}
+
+impl Render<'_> {
+    /// A GPU thread's part: one ray.
+    #[inline(always)]
+    pub fn run_task(&self, task: &Task<u32>) {
+        let words: [f32; SAMPLE_WORDS] =
+            bytemuck::cast(self.trace::<Lanes<8>>(task.thread, task.batch));
+        for word in 0..SAMPLE_WORDS {
+            task.store(task.thread * SAMPLE_WORDS as u32 + word as u32, words[word]);
+        }
+    }
+
+    #[inline(always)]
+    fn stretch(&self, column: f64, row: f64) -> Stretch {
+        let length = f64::from(self.length_mm);
+        let (mut enters, mut leaves, mut brightness) = (0.0f64, length, 0.0);
+        for index in 0..2 {
+            let plane = &self.planes[index];
+            let height = plane.height + column * plane.per_column + row * plane.per_row;
+            let crossing = -height / plane.per_mm;
+            if plane.per_mm > 0.0 {
+                enters = enters.max(crossing);
+            } else if plane.per_mm < 0.0 && crossing < leaves {
+                (leaves, brightness) = (crossing, plane.brightness);
+            } else if plane.per_mm == 0.0 && height <= 0.0 {
+                leaves = 0.0;
+            }
+        }
+        let (start_mm, end_mm, brightness) = if leaves <= enters {
+            (0.0, length, 0.0)
+        } else if enters > 0.0 {
+            (0.0, enters, 0.0)
+        } else {
+            (leaves, length, brightness)
+        };
+        Stretch {
+            start_mm,
+            end_mm,
+            brightness,
+        }
+    }
+
+    /// A place on the stretch that is in the world, and its distance from the stretch's start.
+    #[inline(always)]
+    fn enter(
+        &self,
+        column: f64,
+        row: f64,
+        stretch: &Stretch,
+        vectors: &mut [Vector; 2],
+    ) -> Option<(Place, f32)> {
+        let direction = [self.direction.x, self.direction.y, self.direction.z];
+        for probe in 0..PROBES {
+            let skipped =
+                (stretch.end_mm - stretch.start_mm) * f64::from(probe) / f64::from(PROBES);
+            let mut point = self.corner_mm;
+            for axis in 0..3 {
+                point[axis] += column * self.right_mm[axis]
+                    + row * self.down_mm[axis]
+                    + (stretch.start_mm + skipped) * f64::from(direction[axis]);
+            }
+            *vectors = [self.direction, self.light];
+            if let Some(place) = self.geometry.locate(point, vectors) {
+                return Some((place, skipped as f32));
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn paint(&self, node: u32) -> Paint {
+        self.paints.get(self.geometry.volume(node))
+    }
+
+    /// Follows the ray of one column and row.
+    #[inline(always)]
+    pub fn trace<Eight: Row>(&self, column: u32, row: u32) -> Sample {
+        let mut sample = Sample {
+            clear: 1.0,
+            ..Sample::default()
+        };
+        let stretch = self.stretch(column.into(), row.into());
+        let length_mm = (stretch.end_mm - stretch.start_mm) as f32;
+        let mut vectors = [Vector::default(); 2];
+        let Some((mut place, mut gone_mm)) =
+            self.enter(column.into(), row.into(), &stretch, &mut vectors)
+        else {
+            return sample;
+        };
+        // A ray that found the world only further on first goes back to where it came in.
+        let mut returning = gone_mm > 0.0;
+        if returning {
+            vectors[0] = -vectors[0];
+        } else if stretch.brightness > 0.0 {
+            let paint = self.paint(place.node);
+            sample.add(paint.colour.scaled(stretch.brightness), paint.opacity);
+            sample.glass += paint.opacity * (3.0 + 5.0 * stretch.brightness);
+            if paint.opacity >= 1.0 {
+                return self.ended(
+                    sample,
+                    place.node,
+                    Vector::default(),
+                    stretch.start_mm as f32,
+                );
+            }
+        }
+        for _ in 0..MOST_STEPS {
+            let limit_mm = if returning {
+                f32::INFINITY
+            } else {
+                max(length_mm - gone_mm, 0.0)
+            };
+            let (distance_mm, arrival) = self
+                .geometry
+                .step::<Eight>(&mut place, vectors[0], limit_mm);
+            gone_mm += if returning { -distance_mm } else { distance_mm };
+            let Arrival::Boundary(boundary) = arrival else {
+                sample.lost = f32::from(matches!(arrival, Arrival::Lost));
+                break;
+            };
+            let (left, facing) = (self.paint(place.node), boundary.normal.dot(vectors[0]));
+            let leaves_world = boundary.next_node == OUTSIDE;
+            let lit = boundary.normal.dot(vectors[1]) * if returning { 1.0 } else { -1.0 };
+            if !leaves_world {
+                self.geometry.cross(&mut place, &boundary, &mut vectors);
+                if returning {
+                    continue;
+                }
+            } else if returning {
+                self.geometry.turn_back(&mut place, &boundary);
+                vectors[0] = -vectors[0];
+            }
+            let entered = self.paint(place.node);
+            let paint = if entered.opacity >= left.opacity {
+                entered
+            } else {
+                left
+            };
+            let colour = paint
+                .colour
+                .scaled(0.5 + 0.2 * facing + 0.24 * lit + 0.1 * max(lit, 0.0));
+            if paint.opacity >= 1.0 {
+                sample.add(colour, 1.0);
+                return self.ended(
+                    sample,
+                    place.node,
+                    boundary.normal,
+                    stretch.start_mm as f32 + gone_mm,
+                );
+            }
+            if paint.opacity > 0.0 {
+                // Glass shows most where it is seen at a slant.
+                let slant = 1.0 - min(facing, 1.0);
+                sample.add(colour, paint.opacity * (1.0 + 2.5 * slant * slant * slant));
+                sample.glass += 2.0 + boundary.normal.dot(Vector::new(0.31, 0.62, 1.0));
+            }
+            if leaves_world && !returning {
+                break;
+            }
+            returning = false;
+        }
+        sample
+    }
+
+    #[inline(always)]
+    fn ended(&self, sample: Sample, node: u32, normal: Vector, depth_mm: f32) -> Sample {
+        Sample {
+            node: ((node & 0xff_ffff) + 1) as f32,
+            volume: (self.geometry.volume(node) + 1) as f32,
+            normal,
+            depth_mm,
+            ..sample
+        }
+    }
+}
+
+impl Sample {
+    /// Puts a layer behind what was seen so far.
+    #[inline(always)]
+    fn add(&mut self, colour: Vector, opacity: f32) {
+        self.colour = self.colour.plus(self.clear * opacity, colour);
+        self.clear *= 1.0 - opacity;
+    }
+}
+
+impl Kernel for Render<'_> {
+    type Batch = u32;
+
+    fn words(&self) -> u32 {
+        self.columns * SAMPLE_WORDS as u32
+    }
+
+    fn threads_per_tile(&self) -> u32 {
+        self.columns
+    }
+
+    fn tiles(&self, _: &u32) -> u32 {
+        1
+    }
+
+    #[cfg(not(target_os = "cuda"))]
+    fn entry_point(&self) -> photora_kernel_base::launch::EntryPoint {
+        photora_kernel_base::launch::EntryPoint {
+            module: crate::PTX,
+            name: "render_geometry".into(),
+        }
+    }
+
+    #[cfg(not(target_os = "cuda"))]
+    fn run_on_cpu(&self, row: &u32, words: &mut [f32]) {
+        use photora_kernel_base::dispatch::{Work, run_vectorised};
+
+        struct Line<'a>(&'a Render<'a>, u32, &'a mut [Sample]);
+
+        impl Work for Line<'_> {
+            type Output = ();
+
+            #[inline(always)]
+            fn run<Four: Row, Eight: Row>(self) {
+                let Self(render, row, samples) = self;
+                for column in 0..render.columns {
+                    samples[column as usize] = render.trace::<Eight>(column, row);
+                }
+            }
+        }
+        run_vectorised(Line(self, *row, bytemuck::cast_slice_mut(words)));
+    }
+}
