@@ -10,6 +10,9 @@ use crate::{Operand, Section, Sector, Shape};
 /// The greatest length, so that its square fits single precision with room to spare.
 pub const MAX_LENGTH_MM: f64 = 1e15;
 
+/// The most corners of an outline; the time to check one may grow as their square.
+const MAX_CORNERS: usize = 20_000;
+
 type Verdict = Result<(), String>;
 
 impl Sector {
@@ -257,6 +260,11 @@ fn cuts(outer: f64, half_z: f64, phi: Sector, [low, high]: [DVec3; 2]) -> Verdic
 }
 
 fn simple_polygon(corners: &[DVec2]) -> Verdict {
+    if corners.len() > MAX_CORNERS {
+        return Err(format!(
+            "its outline has more corners than the limit of {MAX_CORNERS}"
+        ));
+    }
     in_range(corners.iter().map(|corner| corner.length()))?;
     require(!crosses_itself(corners), "its outline crosses itself")?;
     require(area(corners) != 0.0, "its outline has no area")

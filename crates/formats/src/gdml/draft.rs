@@ -1,7 +1,6 @@
 //! A detector whose parts still refer to each other by name.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 use glam::DAffine3;
 use photora_detector::{Auxiliary, DetectorError, Material, Origin, Shape, Solid, Surface};
@@ -137,11 +136,10 @@ impl<T> Default for Registry<T> {
 
 impl<T> Registry<T> {
     pub fn add(&mut self, name: String, origin: Origin, item: T) -> usize {
-        match self.first.entry(name) {
-            Entry::Vacant(free) => drop(free.insert(self.items.len())),
-            Entry::Occupied(taken) => {
-                drop(self.repeated.entry(taken.key().clone()).or_insert(origin))
-            }
+        if self.first.contains_key(&name) {
+            self.repeated.entry(name).or_insert(origin);
+        } else {
+            self.first.insert(name, self.items.len());
         }
         self.items.push(item);
         self.items.len() - 1

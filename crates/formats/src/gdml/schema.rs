@@ -11,7 +11,7 @@ use crate::error::excerpt;
 /// A line for each set of tags: `tags | required attributes | other attributes | children`.
 const SCHEMA: &str = include_str!("schema.txt");
 /// Foreign tags that are known to bear on nothing but drawing or book-keeping.
-const HARMLESS: [&str; 4] = ["extension", "userinfo", "colorref", "visref"];
+const HARMLESS: [&str; 5] = ["extension", "userinfo", "colorref", "visref", "physvolid"];
 
 struct Rule {
     required: Vec<&'static str>,
@@ -89,8 +89,8 @@ fn check_foreign(element: Element, parent: &str, warnings: &mut Warnings) -> Res
         ));
     }
     if RULES.contains_key(tag) {
-        // Geant4 passes over these in a volume or a material, and stops at them elsewhere.
-        if !["volume", "material"].contains(&parent) {
+        // A misplaced tag is passed over in a volume or a material, as by Geant4.
+        if !["volume", "material"].contains(&parent) && tag != "auxiliary" {
             return Err(element.error(fault));
         }
     } else if let Some(meant) = nearest(tag, known.chain(["loop"])).filter(|meant| meant.len() > 1)

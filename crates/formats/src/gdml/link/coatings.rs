@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use photora_detector::{Border, Detector, PlacementId};
 
-use super::unfold::{Source, Sources};
+use super::parts::{Source, Sources};
 use crate::error::excerpt;
 use crate::gdml::draft::Draft;
 use crate::gdml::{MAX_PLACEMENTS, Result};

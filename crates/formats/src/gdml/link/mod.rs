@@ -2,6 +2,7 @@
 
 mod coatings;
 mod order;
+mod parts;
 mod slices;
 mod unfold;
 
@@ -56,7 +57,7 @@ pub(super) fn link(draft: &mut Draft, world: &Reference) -> Result<Detector> {
         volume,
         transform: DAffine3::IDENTITY,
     };
-    let (mut detector, sources) = unfolder.finish(placement);
+    let (mut detector, sources) = unfolder.parts.finish(placement);
     coatings::apply(draft, &sources, &mut detector)?;
 
     detector.materials = std::mem::take(&mut draft.materials.items);

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 
 use glam::DAffine3;
 use photora_detector::{
-    Detector, MaterialId, Origin, Placement, PlacementId, Shape, Solid, SolidId, Volume, VolumeId,
+    MaterialId, Origin, Placement, PlacementId, Shape, Solid, SolidId, Volume, VolumeId,
 };
 
+use super::parts::{Parts, Source, within_limit};
 use super::slices::slices;
 use crate::error::excerpt;
+use crate::gdml::Result;
 use crate::gdml::draft::{Arrangement, Daughter, VolumeDraft};
-use crate::gdml::{MAX_PLACEMENTS, Result};
 
 /// The deepest nesting of assemblies in assemblies, or of slices in slices.
 const MAX_DEPTH: usize = 64;
@@ -20,22 +21,6 @@ pub(super) struct Links {
     pub body: Option<(SolidId, MaterialId)>,
     /// Indices of drafts.
     pub daughters: Vec<usize>,
-}
-
-/// Which of Geant4's logical volumes a volume is. Geant4 changes one for each copy where we make several.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Source {
-    pub draft: usize,
-    /// Whether it is the mirror image that Geant4 calls `NAME_refl`.
-    pub reflected: bool,
-}
-
-/// Which of Geant4's volumes each of ours is.
-#[derive(Default)]
-pub(super) struct Sources {
-    pub volumes: Vec<Source>,
-    /// The mother, and the position among Geant4's daughters of it.
-    pub placements: Vec<(Source, usize)>,
 }
 
 /// The volume whose daughters are being placed.
@@ -60,15 +45,10 @@ struct Assembly {
 pub(super) struct Unfolder<'a> {
     drafts: &'a [VolumeDraft],
     links: &'a [Links],
-    solids: Vec<Solid>,
-    volumes: Vec<Volume>,
-    placements: Vec<Placement>,
-    sources: Sources,
+    pub parts: Parts,
     /// The volume of each draft, unless it is an assembly.
     pub built: Vec<Option<VolumeId>>,
     assemblies: HashMap<usize, Assembly>,
-    /// Both ways between a volume and its mirror image.
-    twins: HashMap<VolumeId, VolumeId>,
     /// The parts of all imprints so far, which may hold only empty assemblies.
     imprinted: usize,
 }
@@ -78,33 +58,11 @@ impl<'a> Unfolder<'a> {
         Self {
             drafts,
             links,
-            solids,
-            volumes: Vec::new(),
-            placements: Vec::new(),
-            sources: Sources::default(),
+            parts: Parts::new(solids),
             built: vec![None; drafts.len()],
             assemblies: HashMap::new(),
-            twins: HashMap::new(),
             imprinted: 0,
         }
-    }
-
-    /// The detector, as yet without materials and surfaces.
-    pub fn finish(mut self, world: Placement) -> (Detector, Sources) {
-        self.sources
-            .placements
-            .push((self.sources.volumes[world.volume], usize::MAX));
-        self.placements.push(world);
-        let detector = Detector {
-            world: self.placements.len() - 1,
-            solids: self.solids,
-            materials: Vec::new(),
-            surfaces: Vec::new(),
-            volumes: self.volumes,
-            placements: self.placements,
-            borders: Vec::new(),
-        };
-        (detector, self.sources)
     }
 
     /// Builds a draft, after all that it holds.
@@ -126,7 +84,7 @@ impl<'a> Unfolder<'a> {
             skin: None,
             auxiliaries: draft.auxiliaries.clone(),
         };
-        self.built[index] = Some(self.push_volume(volume, source));
+        self.built[index] = Some(self.parts.push_volume(volume, source));
         Ok(())
     }
 
@@ -194,27 +152,20 @@ impl<'a> Unfolder<'a> {
         depth: usize,
     ) -> Result<()> {
         let origin = &daughter.origin;
-        let name = match daughter.name.as_str() {
-            "" => format!("{}_PV", self.volumes[volume].name),
-            name => name.into(),
+        let placement = |volume, copy_number, transform| Placement {
+            name: daughter.name.clone(),
+            origin: origin.clone(),
+            copy_number,
+            volume,
+            transform,
         };
         let copies = match &daughter.arrangement {
-            &Arrangement::Single {
+            Arrangement::Single {
                 copy_number,
                 transform,
             } => {
-                self.place(
-                    mother,
-                    Placement {
-                        name,
-                        origin: origin.clone(),
-                        copy_number,
-                        volume,
-                        transform,
-                    },
-                )?;
-                mother.count += 1;
-                return Ok(());
+                self.place(mother, placement(volume, *copy_number, *transform))?;
+                &Vec::new()
             }
             Arrangement::Slices(slicing) => {
                 let mother_draft = &self.drafts[mother.source.draft];
@@ -227,29 +178,23 @@ impl<'a> Unfolder<'a> {
                 if mother_draft.daughters.len() > 1 && !slicing.is_division {
                     return Err(about("a replica must be the only daughter".into()));
                 }
-                &slices(&self.solids[mother.solid].shape, slicing).map_err(about)?
+                &slices(&self.parts.solids[mother.solid].shape, slicing).map_err(about)?
             }
             Arrangement::Parameterised(copies) => copies,
         };
-        within_limit(self.placements.len() + copies.len(), origin)?;
+        within_limit(self.parts.placements.len() + copies.len(), origin)?;
         let mut sized = volume;
         for (copy_number, (transform, shape)) in (0..).zip(copies) {
             sized = match shape {
                 None => volume,
-                Some(shape) if *shape == self.solids[self.volumes[sized].solid].shape => sized,
+                Some(shape)
+                    if *shape == self.parts.solids[self.parts.volumes[sized].solid].shape =>
+                {
+                    sized
+                }
                 Some(shape) => self.reshaped(volume, shape, origin, depth)?,
             };
-            let (name, origin) = (name.clone(), origin.clone());
-            self.place(
-                mother,
-                Placement {
-                    name,
-                    origin,
-                    copy_number,
-                    volume: sized,
-                    transform: *transform,
-                },
-            )?;
+            self.place(mother, placement(sized, copy_number, *transform))?;
         }
         mother.count += 1;
         Ok(())
@@ -280,7 +225,7 @@ impl<'a> Unfolder<'a> {
             } = self.assemblies[&outermost];
             let name = format!(
                 "av_{number}_impr_{imprints}_{}_pv_{position}",
-                self.volumes[volume].name
+                self.parts.volumes[volume].name
             );
             let (origin, copy_number) = (daughter.origin.clone(), (first_copy + position) as i32);
             self.place(
@@ -300,11 +245,15 @@ impl<'a> Unfolder<'a> {
 
     fn place(&mut self, mother: &mut Mother, mut placement: Placement) -> Result<()> {
         if placement.transform.matrix3.determinant() < 0.0 {
-            placement.volume = self.mirror_image(placement.volume)?;
+            placement.volume = self.parts.mirror_image(placement.volume)?;
         }
-        mother
-            .daughters
-            .push(self.push_placement(placement, (mother.source, mother.count))?);
+        if placement.name.is_empty() {
+            placement.name = format!("{}_PV", self.parts.volumes[placement.volume].name);
+        }
+        mother.daughters.push(
+            self.parts
+                .push_placement(placement, (mother.source, mother.count))?,
+        );
         Ok(())
     }
 
@@ -322,12 +271,12 @@ impl<'a> Unfolder<'a> {
             )));
         }
         let (mut volume, source) = (
-            self.volumes[original].clone(),
-            self.sources.volumes[original],
+            self.parts.volumes[original].clone(),
+            self.parts.sources.volumes[original],
         );
-        let name = self.solids[volume.solid].name.clone();
-        volume.solid = self.solids.len();
-        self.solids.push(Solid {
+        let name = self.parts.solids[volume.solid].name.clone();
+        volume.solid = self.parts.solids.len();
+        self.parts.solids.push(Solid {
             name,
             origin: at.clone(),
             shape: shape.clone(),
@@ -342,74 +291,12 @@ impl<'a> Unfolder<'a> {
             volume.daughters = self.daughters(source, volume.solid, depth + 1)?;
         } else {
             for daughter in &mut volume.daughters {
-                *daughter = self.push_placement(
-                    self.placements[*daughter].clone(),
-                    self.sources.placements[*daughter],
+                *daughter = self.parts.push_placement(
+                    self.parts.placements[*daughter].clone(),
+                    self.parts.sources.placements[*daughter],
                 )?;
             }
         }
-        Ok(self.push_volume(volume, source))
+        Ok(self.parts.push_volume(volume, source))
     }
-
-    /// Geant4 gives a reflected volume and all within it twins, to which surfaces do not carry over. Ours keep
-    /// their solids, since the placement's transform reflects.
-    fn mirror_image(&mut self, top: VolumeId) -> Result<VolumeId> {
-        let mut pending = vec![top];
-        while let Some(&original) = pending.last() {
-            if self.twins.contains_key(&original) {
-                pending.pop();
-                continue;
-            }
-            let waiting = pending.len();
-            let within = self.volumes[original]
-                .daughters
-                .iter()
-                .map(|&daughter| self.placements[daughter].volume);
-            pending.extend(within.filter(|volume| !self.twins.contains_key(volume)));
-            if pending.len() > waiting {
-                continue;
-            }
-            let mut volume = self.volumes[original].clone();
-            let source = Source {
-                reflected: true,
-                ..self.sources.volumes[original]
-            };
-            volume.name.push_str("_refl");
-            for daughter in &mut volume.daughters {
-                let mut placement = self.placements[*daughter].clone();
-                placement.volume = self.twins[&placement.volume];
-                *daughter =
-                    self.push_placement(placement, (source, self.sources.placements[*daughter].1))?;
-            }
-            let twin = self.push_volume(volume, source);
-            self.twins.extend([(original, twin), (twin, original)]);
-        }
-        Ok(self.twins[&top])
-    }
-
-    fn push_volume(&mut self, volume: Volume, source: Source) -> VolumeId {
-        self.volumes.push(volume);
-        self.sources.volumes.push(source);
-        self.volumes.len() - 1
-    }
-
-    fn push_placement(
-        &mut self,
-        placement: Placement,
-        source: (Source, usize),
-    ) -> Result<PlacementId> {
-        within_limit(self.placements.len() + 1, &placement.origin)?;
-        self.placements.push(placement);
-        self.sources.placements.push(source);
-        Ok(self.placements.len() - 1)
-    }
-}
-
-fn within_limit(placements: usize, at: &Origin) -> Result<()> {
-    if placements > MAX_PLACEMENTS {
-        return Err(at.error(format!(
-            "this makes more placements than the limit of {MAX_PLACEMENTS}"
-        )));
-    }
-    Ok(())
 }

@@ -152,7 +152,7 @@ impl Reader<'_> {
             self.warn(
                 element,
                 format!(
-                    "the matrix {} has no `values`; as in Geant4, it is 0",
+                    "the matrix {} has no `values` (in the plural); as in Geant4, it is 0",
                     excerpt(&name)
                 ),
             );
@@ -165,10 +165,11 @@ impl Reader<'_> {
                 excerpt(&name)
             )));
         }
-        // Every element is a name, so a long one would be multiplied.
-        if name.len() > 1000 {
-            return Err(element.error("the matrix's name is longer than the limit of 1000 letters"));
-        }
+        // Each element becomes a name.
+        self.count_copied(
+            element,
+            values.len() * (name.len() + size_of::<(String, f64)>()),
+        )?;
         for (index, &value) in values.iter().enumerate() {
             let entry = if columns == 1 || columns == values.len() {
                 format!("{name}_{index}")

@@ -85,7 +85,16 @@ impl<'r> Reader<'r> {
             )));
         }
         self.loops.passes = Some(passes);
+        let bytes_before = self.loops.unrolled_bytes;
         for pass in 0..count {
+            if pass == 1 {
+                // Refuse at once what the first pass shows to be too much.
+                let each = self.loops.unrolled_bytes - bytes_before;
+                within_limit(
+                    element,
+                    bytes_before.saturating_add(each.saturating_mul(count as usize)),
+                )?;
+            }
             self.count_copied(element, variable.len())?;
             self.definitions
                 .evaluator
@@ -99,12 +108,16 @@ impl<'r> Reader<'r> {
     /// Counts what a short text makes much of: a pass of a loop, or a use of a matrix.
     pub(super) fn count_copied(&mut self, at: Element, bytes: usize) -> Result<()> {
         self.loops.unrolled_bytes += LEAST_BYTES + bytes;
-        if self.loops.unrolled_bytes > MAX_UNROLLED_BYTES {
-            return Err(at.error(format!(
-                "loops and tables unroll to more than the limit of {} MiB",
-                MAX_UNROLLED_BYTES >> 20
-            )));
-        }
-        Ok(())
+        within_limit(at, self.loops.unrolled_bytes)
     }
+}
+
+fn within_limit(at: Element, bytes: usize) -> Result<()> {
+    if bytes > MAX_UNROLLED_BYTES {
+        let limit = MAX_UNROLLED_BYTES >> 20;
+        return Err(at.error(format!(
+            "loops and tables unroll to more than the limit of {limit} MiB"
+        )));
+    }
+    Ok(())
 }

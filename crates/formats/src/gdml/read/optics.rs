@@ -126,7 +126,11 @@ impl Reader<'_> {
         let reference = self.reference(element, "ref")?;
         let matrices = &self.definitions.matrices;
         let Some(matrix) = matrices.get(&reference.name) else {
-            return Err(reference.undefined_above("matrix", matrices.keys().map(String::as_str)));
+            // ROOT writes a constant property as a `constant`.
+            let constant = self.definitions.evaluator.get(&reference.name);
+            return constant.map(Property::Constant).ok_or_else(|| {
+                reference.undefined_above("matrix", matrices.keys().map(String::as_str))
+            });
         };
         let mut warn = |cause: &str| {
             let cause = format!(

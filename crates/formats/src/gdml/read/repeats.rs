@@ -1,11 +1,13 @@
 //! `replicavol`, `divisionvol` and `paramvol`.
 
+use photora_detector::Shape;
+
 use super::Reader;
 use super::values::{ANGLE, LENGTH};
 use crate::error::excerpt;
-use crate::gdml::Result;
 use crate::gdml::draft::{Arrangement, Axis, Daughter, Slicing};
 use crate::gdml::xml::Element;
+use crate::gdml::{Result, schema};
 
 /// The names of each axis in a replica and in a division.
 const AXES: [(&str, &str, Axis); 5] = [
@@ -82,7 +84,12 @@ impl Reader<'_> {
             )));
         };
         let count = self.count(element, "number")?;
-        let [width, offset] = self.numbers(element, ["width", "offset"], unit(element, axis)?)?;
+        // Geant4 insists on a unit of angle along the radius, so files written for it say `rad` and mean mm.
+        let unit = match (axis, element.get("unit")) {
+            (Axis::Rho, Some("rad" | "radian")) => 1.0,
+            _ => unit(element, axis)?,
+        };
+        let [width, offset] = self.numbers(element, ["width", "offset"], unit)?;
         if width < 0.0 || offset < 0.0 {
             return Err(element.error("a division's width or offset is negative"));
         }
@@ -100,28 +107,21 @@ impl Reader<'_> {
 
     fn parameterised(&mut self, element: Element) -> Result<Arrangement> {
         let mut copies = Vec::new();
-        self.each_child(
-            child(element, "parameterised_position_size")?,
-            &mut |reader, parameters| {
-                if parameters.tag() != "parameters" {
-                    return Ok(());
+        self.each_child(element, &mut |reader, list| match list.tag() {
+            "parameterised_position_size" => reader.each_child(list, &mut |reader, parameters| {
+                if parameters.tag() == "parameters" {
+                    copies.push((
+                        reader.pose(parameters)?.of_volume(),
+                        reader.dimensions(parameters)?,
+                    ));
                 }
-                let mut shape = None;
-                reader.each_child(parameters, &mut |reader, child| {
-                    if child.tag().ends_with("_dimensions")
-                        && let Some(sized) = reader.primitive(child)?
-                    {
-                        sized.check().map_err(|cause| {
-                            child.error(format!("in `{}`, {cause}", child.tag()))
-                        })?;
-                        shape = Some(sized);
-                    }
-                    Ok(())
-                })?;
-                copies.push((reader.pose(parameters)?.of_volume(), shape));
                 Ok(())
-            },
-        )?;
+            }),
+            _ => Ok(()),
+        })?;
+        if copies.is_empty() {
+            return Err(element.error("the `paramvol` has no `parameters`"));
+        }
         if element.get("ncopies").is_some() && self.count(element, "ncopies")? != copies.len() {
             self.warn(
                 element,
@@ -132,6 +132,20 @@ impl Reader<'_> {
             );
         }
         Ok(Arrangement::Parameterised(copies))
+    }
+
+    fn dimensions(&mut self, parameters: Element) -> Result<Option<Shape>> {
+        let is_size =
+            |tag: &str| tag.ends_with("_dimensions") && schema::belongs(tag, "parameters");
+        let Some(size) = parameters.children().find(|child| is_size(child.tag())) else {
+            return Ok(None);
+        };
+        let shape = self.primitive(size)?;
+        shape
+            .as_ref()
+            .map_or(Ok(()), Shape::check)
+            .map_err(|cause| size.error(format!("in `{}`, {cause}", size.tag())))?;
+        Ok(shape)
     }
 }
 
