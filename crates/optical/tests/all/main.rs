@@ -1,3 +1,6 @@
 //! Tests of the optical solver.
 
+#[path = "../../../photora/tests/common/mod.rs"]
+mod common;
 mod engine;
+mod pictures;
