@@ -27,7 +27,7 @@
 mod ase;
 mod case;
 mod error;
-mod optical;
+pub mod optical;
 mod options;
 mod results;
 mod run;

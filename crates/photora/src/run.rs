@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use photora_runtime::{DeviceChoice, Progress};
+use photora_runtime::{DeviceChoice, Progress, RuntimeError};
 
 use crate::case::kinds::{Choice, Count, Text};
 use crate::case::{Case, Node, Reading, Resolved};
@@ -20,14 +20,7 @@ const MOST_THREADS: usize = 4096;
 /// A result that is not to be trusted is no error: see [`Results::status`].
 pub fn run(case: &Case, options: &Options) -> Result<Results> {
     let start = Instant::now();
-    if options
-        .threads
-        .is_some_and(|threads| !(1..=MOST_THREADS).contains(&threads))
-    {
-        return Err(Error::input(format!(
-            "the number of threads must be from 1 to {MOST_THREADS}"
-        )));
-    }
+    check_threads(options.threads)?;
     let case = match options.seed {
         Some(seed) => case.clone().set("seed", &seed.to_string())?,
         None => case.clone(),
@@ -43,18 +36,8 @@ pub fn run(case: &Case, options: &Options) -> Result<Results> {
         .as_ref()
         .map_or(Ok(()), Destination::check)?;
 
-    // A GPU takes a few tenths of a second to start, which hides the reading.
-    let (device, checked) = std::thread::scope(|scope| {
-        let opening =
-            scope.spawn(|| photora_runtime::Device::open(choice(options.device), options.threads));
-        let checked = check(&case, options);
-        (
-            opening
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            checked,
-        )
-    });
+    let (device, checked) =
+        open_device_while(options.device, options.threads, || check(&case, options));
     let ((first, inputs), device) = (checked?, device?);
     let stage = destination(&inputs).map(Stage::new).transpose()?;
     if let Some(note) = device.note().filter(|_| options.progress) {
@@ -77,6 +60,32 @@ pub fn run(case: &Case, options: &Options) -> Result<Results> {
         results.moved_to(folder);
     }
     Ok(results)
+}
+
+pub(crate) fn check_threads(threads: Option<usize>) -> Result<()> {
+    match threads {
+        None | Some(1..=MOST_THREADS) => Ok(()),
+        Some(_) => Err(Error::input(format!(
+            "the number of threads must be from 1 to {MOST_THREADS}"
+        ))),
+    }
+}
+
+/// A GPU takes a few tenths of a second to start, which hides the reading.
+pub(crate) fn open_device_while<T>(
+    device: Device,
+    threads: Option<usize>,
+    read: impl FnOnce() -> T,
+) -> (Result<photora_runtime::Device, RuntimeError>, T) {
+    std::thread::scope(|scope| {
+        let opening = scope.spawn(|| photora_runtime::Device::open(choice(device), threads));
+        let read = read();
+        let opened = opening.join();
+        (
+            opened.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            read,
+        )
+    })
 }
 
 /// One case that has been read and found sound.

@@ -1,6 +1,12 @@
-//! The optical solver's part: its case keys, its jobs, and its results.
+//! Optical photons in a particle detector.
+//!
+//! Open a [`Detector`] once, with some [`Settings`], and trace any number of [`Event`]s in it. For a
+//! result folder with a report, [`run`](crate::run) a case instead.
 
+mod api;
 mod detector;
+
+pub use api::{Counts, Detector, Event, Genstep, HitRule, Photon, Sensor, Settings, Traced};
 
 use photora_detector::DetectorError;
 use photora_geometry::GeometryError;
