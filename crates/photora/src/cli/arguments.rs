@@ -43,28 +43,12 @@ pub enum Command {
     },
     /// List the devices
     Devices {
-        /// Also run every kernel on the GPU and on the CPU, and compare the results
-        #[arg(long)]
-        check: bool,
+        /// Also run every kernel on the GPU and on the CPU, and compare the results, for one solver or all
+        #[arg(long, value_name = "SOLVER", value_parser = ["ase", "optical"])]
+        check: Option<Option<String>>,
     },
     /// Measure speed and memory, as in docs/performance.md
-    Bench(BenchFlags),
-}
-
-#[derive(Args)]
-pub struct BenchFlags {
-    /// The solver to measure [default: all]
-    #[arg(value_parser = ["ase"])]
-    pub solver: Option<String>,
-    /// Measure on this HASEonGPU input folder [default: a built-in disk of the same size as its cylinder]
-    #[arg(long, value_name = "DIR")]
-    pub folder: Option<PathBuf>,
-    /// Where to compute; the comparisons between CPU threads run in any case
-    #[arg(long, value_enum, default_value = "auto")]
-    pub device: Device,
-    /// Print JSON instead of a table
-    #[arg(long)]
-    pub json: bool,
+    Bench(Box<super::bench::flags::BenchFlags>),
 }
 
 /// The flags of every solver.

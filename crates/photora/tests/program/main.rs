@@ -11,5 +11,6 @@ mod excitation;
 mod folders;
 mod harness;
 mod mutation;
+mod optical_library;
 mod pumps;
 mod sweeps;

@@ -10,9 +10,10 @@ use photora_ase::{Flux, FluxSolver, Sampling, Sites};
 use photora_medium::Weighting;
 use photora_runtime::{Device, DeviceChoice, Progress};
 
+use super::flags::BenchFlags;
 use super::workloads::Workload;
-use super::{Figures, Outcome, median};
-use crate::cli::arguments::{self, BenchFlags};
+use super::{Figures, Outcome, median, peak_memory_megabytes};
+use crate::cli::arguments;
 
 /// The tolerance at which CPU threads and the scalar reference are compared.
 const CPU_TOLERANCE: f64 = 0.003;
@@ -24,12 +25,7 @@ pub fn measure(flags: &BenchFlags, figures: &mut Figures) -> Outcome {
         .map_or_else(Workload::built_in, Workload::from_folder)?;
     // First, while the process is still small.
     memory(flags.device, figures)?;
-    let choice = match flags.device {
-        arguments::Device::Cpu => DeviceChoice::Cpu,
-        arguments::Device::Gpu => DeviceChoice::Gpu,
-        _ => DeviceChoice::Auto,
-    };
-    let device = Device::open(choice, None)?;
+    let device = flags.open_device()?;
     let repeats = if device.is_gpu() { 11 } else { 1 };
     let cell_tolerance = if device.is_gpu() { 0.01 } else { 0.1 };
     for (name, workload, sites, tolerance) in [
@@ -180,16 +176,6 @@ fn memory(device: arguments::Device, figures: &mut Figures) -> Outcome {
         );
     }
     Ok(())
-}
-
-fn peak_memory_megabytes() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?
-        .trim()
-        .strip_suffix("kB")?;
-    Some(kibibytes.trim().parse::<f64>().ok()? * 1024e-6)
 }
 
 /// The pumped disk over 3 ms, from the start of a process to its end.

@@ -1,16 +1,22 @@
 //! `photora bench`: the measurements of `docs/performance.md`.
 
 mod ase;
+pub mod detectors;
+pub mod flags;
+pub mod lights;
+mod optical;
 mod workloads;
 
 use std::process::ExitCode;
 
+use photora_formats::FormatError;
+use photora_optical::OpticalError;
 use serde::Serialize;
 
-use super::arguments::BenchFlags;
-use super::{FAILED, complain, print};
+use self::flags::BenchFlags;
+use super::{BAD_INPUT, FAILED, complain, print};
 
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// One measured figure.
 #[derive(Serialize)]
@@ -33,7 +39,8 @@ impl Figures {
             if self.all.is_empty() {
                 print("| Benchmark | Device | Result |\n|---|---|---|\n");
             }
-            let decimals = (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;
+            let magnitude = if value == 0.0 { 2.0 } else { value.log10() };
+            let decimals = (2.0 - magnitude.floor()).clamp(0.0, 6.0) as usize;
             print(&format!(
                 "| {name} | {device} | {value:.decimals$} {unit} |\n"
             ));
@@ -52,19 +59,52 @@ pub fn run(flags: &BenchFlags) -> ExitCode {
         all: Vec::new(),
         as_table: !flags.json,
     };
-    let outcome = ase::measure(flags, &mut figures)
-        .and_then(|()| Ok(serde_json::to_string_pretty(&figures.all)?));
+    let outcome =
+        measure(flags, &mut figures).and_then(|()| Ok(serde_json::to_string_pretty(&figures.all)?));
     match outcome {
         Ok(json) if flags.json => print(&(json + "\n")),
         Ok(_) => ExitCode::SUCCESS,
         Err(error) => {
             complain(&format!("error: {error}"));
-            ExitCode::from(FAILED)
+            let is_input = error.is::<FormatError>()
+                || error.downcast_ref().map(photora::Error::kind)
+                    == Some(photora::ErrorKind::Input)
+                || matches!(
+                    error.downcast_ref(),
+                    Some(
+                        OpticalError::Input(_)
+                            | OpticalError::InEvent { .. }
+                            | OpticalError::Detector(_)
+                    )
+                );
+            ExitCode::from(if is_input { BAD_INPUT } else { FAILED })
         }
     }
+}
+
+fn measure(flags: &BenchFlags, figures: &mut Figures) -> Outcome {
+    let is_wanted = |name| flags.solver.as_ref().is_none_or(|solver| solver == name);
+    if is_wanted("ase") {
+        ase::measure(flags, figures)?;
+    }
+    if is_wanted("optical") {
+        optical::measure(flags, figures)?;
+    }
+    Ok(())
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
+}
+
+/// The most memory that this process has held so far. Linux only.
+fn peak_memory_megabytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?
+        .trim()
+        .strip_suffix("kB")?;
+    Some(kibibytes.trim().parse::<f64>().ok()? * 1024e-6)
 }

@@ -1,10 +1,8 @@
-//! `photora devices`: the list, and the check of the GPU against the CPU.
-
-use std::process::ExitCode;
+//! The ASE solver on the first GPU, which is the one that runs use, against the CPU.
 
 use photora::{Case, Device, Error, Options, Results};
 
-use super::{FAILED, print};
+use super::report;
 
 const DISK: &str = r#"
 geometry = { shape = "disk", radius = "10 mm", thickness = "3 mm", mesh_size = "4 mm" }
@@ -30,22 +28,8 @@ const GENERAL_OPTICS: [(&str, &str); 4] = [
     ("surface.side.roughness", "0.5"),
 ];
 
-pub fn list(check: bool) -> Result<ExitCode, Error> {
-    let devices = photora_runtime::list_devices();
-    for device in &devices {
-        print(&format!(
-            "{}  {} ({})\n",
-            if device.is_gpu { "gpu" } else { "cpu" },
-            device.name,
-            device.detail
-        ));
-    }
-    if !check {
-        return Ok(ExitCode::SUCCESS);
-    }
-    if !devices.iter().any(|device| device.is_gpu) {
-        return Ok(print("There is no GPU to check.\n"));
-    }
+/// Whether every kernel agrees.
+pub fn check() -> Result<bool, Error> {
     let mut all_agree = compare("any optics", &GENERAL_OPTICS)?;
     for (name, settings) in KERNELS {
         for layers in LAYERS {
@@ -55,11 +39,7 @@ pub fn list(check: bool) -> Result<ExitCode, Error> {
             )?;
         }
     }
-    Ok(if all_agree {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::from(FAILED)
-    })
+    Ok(all_agree)
 }
 
 /// Both devices trace the same directions, but round and play roulette differently. So they should
@@ -91,9 +71,7 @@ fn compare(name: &str, settings: &[(&str, &str)]) -> Result<bool, Error> {
         .map(|((flux, expected), error)| ((flux - expected) / error).powi(2));
     let difference = (squares.sum::<f64>() / errors.len() as f64).sqrt();
     let agrees = flux.len() == expected.len() && difference < 1.0;
-    let verdict = if agrees { "ok    " } else { "FAILED" };
-    print(&format!(
-        "{verdict} ase, {name}: GPU and CPU differ by {difference:.3} standard errors (RMS)\n"
-    ));
-    Ok(agrees)
+    let finding =
+        format!("ase, {name}: GPU and CPU differ by {difference:.3} standard errors (RMS)");
+    Ok(report(agrees, &finding))
 }

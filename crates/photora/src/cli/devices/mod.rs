@@ -1,0 +1,54 @@
+//! `photora devices`: the list, and the check of each GPU against the CPU.
+
+mod ase;
+mod comparison;
+mod optical;
+
+use std::process::ExitCode;
+
+use photora::Error;
+use photora_runtime::{Device, DeviceChoice};
+
+use super::{FAILED, print};
+
+/// `check` may name the one solver to check.
+pub fn list(check: Option<Option<String>>) -> Result<ExitCode, Error> {
+    let devices = photora_runtime::list_devices();
+    for device in &devices {
+        print(&format!(
+            "{}  {} ({})\n",
+            if device.is_gpu { "gpu" } else { "cpu" },
+            device.name,
+            device.detail
+        ));
+    }
+    let Some(solver) = check else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    let is_wanted = |name| solver.as_ref().is_none_or(|solver| solver == name);
+    let gpus = devices.iter().filter(|device| device.is_gpu).count();
+    if gpus == 0 {
+        return Ok(print("There is no GPU to check.\n"));
+    }
+    let mut all_agree = !is_wanted("ase") || ase::check()?;
+    if is_wanted("optical") {
+        let cpu = Device::open(DeviceChoice::Cpu, None)?;
+        for number in 0..gpus {
+            let gpu = Device::open_gpu(number)?;
+            print(&format!("GPU {number}, {}:\n", gpu.name()));
+            all_agree &= optical::check(&gpu, &cpu, optical::PHOTONS);
+        }
+    }
+    Ok(if all_agree {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::from(FAILED)
+    })
+}
+
+/// Prints one line of the check, and hands its verdict back.
+fn report(agrees: bool, finding: &str) -> bool {
+    let verdict = if agrees { "ok    " } else { "FAILED" };
+    print(&format!("{verdict} {finding}\n"));
+    agrees
+}

@@ -1,0 +1,118 @@
+//! `photora::optical`, and `photora bench optical`. The C interface's tests cover refusals and threads.
+
+use photora::ErrorKind;
+use photora::optical::{Detector, Event, HitRule, Photon, Settings};
+use serde_json::Value;
+
+use crate::harness::Workplace;
+
+const TANK: &str = include_str!("../../src/cli/bench/detectors/tank.gdml");
+
+fn tank(settings: Settings) -> Detector {
+    Detector::from_text("tank", TANK, &settings).unwrap()
+}
+
+fn event(number: u32, photons: usize) -> Event {
+    let upwards = Photon::new([0.0; 3], [0.0, 0.3, 1.0], [1.0, 0.0, 0.0], 400.0);
+    Event::new(number).photons(vec![upwards; photons])
+}
+
+#[test]
+fn events_have_the_same_hits_together_as_alone() {
+    let sizes = [(5, 700), (6, 0), (2, 3000), (u32::MAX, 1)];
+    for settings in [Settings::new(), Settings::new().merge_window_ns(1.0)] {
+        let detector = tank(settings);
+        let events = sizes.map(|(number, photons)| event(number, photons));
+        let together = detector.trace_all(events.clone()).unwrap();
+        assert_eq!(
+            (together.hits_by_event().len(), together.counts().photons),
+            (4, 3701)
+        );
+        assert!(together.counts().detected > 500);
+        for (event, hits) in events.into_iter().zip(together.hits_by_event()) {
+            assert_eq!(detector.trace(event).unwrap().hits(), hits);
+        }
+        assert!(detector.trace_all([]).unwrap().hits().is_empty());
+    }
+}
+
+/// The cathode has REFLECTIVITY 0.2 and EFFICIENCY 0.5, and a photon's first step may reach it.
+#[test]
+fn each_hit_rule_detects_its_share() {
+    const PHOTONS: usize = 40_000;
+    let detected = |settings: Settings| {
+        let traced = tank(settings.max_steps(1))
+            .trace(event(0, PHOTONS))
+            .unwrap();
+        traced.counts().detected as f64
+    };
+    let arrived = detected(Settings::new().sensitive("sensor"));
+    assert!(arrived > 0.4 * PHOTONS as f64);
+    for (rule, share) in [(HitRule::Geant4, 0.4), (HitRule::Opticks, 0.5)] {
+        let found = detected(Settings::new().hit_rule(rule)) / arrived;
+        assert!(
+            (found - share).abs() < 4.0 / arrived.sqrt(),
+            "{rule:?}: {found}"
+        );
+    }
+}
+
+#[test]
+fn reemission_is_a_switch() {
+    let is_reemitted = |hit: &Photon| hit.flag_mask() & 1 << 4 != 0;
+    let share = |switch| {
+        let traced = tank(Settings::new().set("reemission", switch).unwrap()).trace(event(0, 5000));
+        let hits = traced.unwrap().into_hits();
+        hits.iter().filter(|hit| is_reemitted(hit)).count() as f64 / hits.len() as f64
+    };
+    assert!(
+        share("off") < 0.02 && share("on") > 0.04,
+        "{} {}",
+        share("off"),
+        share("on")
+    );
+}
+
+#[test]
+fn the_limit_of_photons_holds_for_a_whole_call() {
+    let detector = tank(Settings::new().max_photons(10));
+    assert!(detector.trace_all([event(3, 4), event(8, 6)]).is_ok());
+    let error = detector.trace_all([event(3, 4), event(8, 7)]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Input);
+    assert!(
+        error.to_string().contains("event 8: 7 input photons"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_file_is_benchmarked_with_its_own_source() {
+    let place = Workplace::new();
+    place.write("vat.gdml", TANK);
+    let bench = "bench optical --gdml vat.gdml --photons 2e4 --json";
+    let source = "--source pencil --position 0,0,-369 --direction 0,0,-1 --sensitive sensor";
+    let ended = place.photora(&format!("{bench} {source}")).expect(0);
+    let figures: Vec<Value> = serde_json::from_str(&ended.stdout).unwrap();
+    let value = |name: &str| {
+        let figure = figures.iter().find(|figure| figure["name"] == name);
+        figure
+            .and_then(|figure| figure["value"].as_f64())
+            .expect(name)
+    };
+    assert!(value("vat, hits") > 0.99);
+    for name in [
+        "set-up",
+        "one event, 2e4 photons",
+        "2 events of 1e4 photons",
+    ] {
+        assert!(value(&format!("vat, {name}")) > 0.0);
+    }
+    for fault in [
+        "--sensitive absent",
+        "--position 0,0,1km",
+        "--position 1,2",
+        "--detector tank",
+    ] {
+        place.photora(&format!("{bench} {fault}")).expect(2);
+    }
+}
