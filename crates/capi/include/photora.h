@@ -3,6 +3,7 @@
  *
  * A function that returns photora_status checks its arguments. After a failure its outputs are
  * null or zero, and photora_last_error() gives the cause. Text is UTF-8. Units are mm, ns and nm.
+ * A detector that was closed and a result that was freed are refused, like a null one.
  * Later versions add functions, options and counts, and change none of these.
  */
 #ifndef PHOTORA_H
@@ -71,12 +72,13 @@ typedef struct photora_optical_photon {
  *                            volumes tagged SensDet
  *   reemission=off|on        re-emit by REEMISSIONPROB, which Geant4 ignores
  *   max_steps=10000          a photon is then cut off, and counted
- *   merge_window=TIME        such as 1ns: one hit for each sensor and time bin; by default off
+ *   max_photons=1e9          an event with more is refused, since its hits are held in memory
+ *   merge_window=off|TIME    such as 1ns: one hit for each sensor and time bin
  */
 photora_status photora_optical_open(const char *gdml_path, const char *const *options,
                                     photora_optical_detector **detector);
 
-/* No other thread may still be using the detector. Null is allowed. */
+/* Calls that other threads have under way still finish. Null is allowed. */
 void photora_optical_close(photora_optical_detector *detector);
 
 /* Makes the photons of one event, follows them to their ends and waits for the hits.
@@ -124,8 +126,8 @@ photora_status photora_optical_warnings(const photora_optical_detector *detector
 photora_status photora_optical_sensor_count(const photora_optical_detector *detector,
                                             uint32_t *count);
 
-/* A sensor's path of placements, its copy number, and its origin in the world.
- * Pass null for what is not wanted. */
+/* A sensor's path of placements, as /name#copy/name#copy; the innermost of those copy numbers
+ * that is not 0; and its origin in the world. Pass null for what is not wanted. */
 photora_status photora_optical_sensor(const photora_optical_detector *detector, uint32_t sensor,
                                       const char **path, int32_t *copy_number,
                                       double position_mm[3]);

@@ -1,0 +1,92 @@
+//! How failures and panics become a status and this thread's last error.
+
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// `photora_status`.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Ok = 0,
+    Failed = 1,
+    BadInput = 2,
+}
+
+/// Why a call failed.
+pub struct Failure {
+    status: Status,
+    cause: String,
+}
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+impl Failure {
+    pub fn input(cause: String) -> Self {
+        let status = Status::BadInput;
+        Self { status, cause }
+    }
+
+    pub fn other(cause: String) -> Self {
+        let status = Status::Failed;
+        Self { status, cause }
+    }
+}
+
+impl From<engine::Error> for Failure {
+    fn from(error: engine::Error) -> Self {
+        match error.kind() {
+            engine::ErrorKind::Input => Self::input(error.to_string()),
+            _ => Self::other(error.to_string()),
+        }
+    }
+}
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+}
+
+/// Runs the body of an exported function.
+pub fn guarded(body: impl FnOnce() -> Result) -> Status {
+    // Detectors and results are only read once they exist, so a panic leaves none half changed.
+    let failure = match catch_unwind(AssertUnwindSafe(body)) {
+        Ok(Ok(())) => return Status::Ok,
+        Ok(Err(failure)) => failure,
+        Err(panic) => {
+            let formatted = panic.downcast_ref::<String>().map(String::as_str);
+            let message = formatted.or(panic.downcast_ref::<&str>().copied());
+            Failure::other(format!(
+                "a bug in Photora: {}",
+                message.unwrap_or("a panic")
+            ))
+        }
+    };
+    // A thread that is ending may have dropped its slot, and then only gets the status.
+    let _ = LAST_ERROR.try_with(|last| last.replace(c_text(&failure.cause)));
+    failure.status
+}
+
+/// Text for C, which would end at a zero byte.
+pub fn c_text(text: &str) -> CString {
+    CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn photora_last_error() -> *const c_char {
+    LAST_ERROR
+        .try_with(|last| last.borrow().as_ptr())
+        .unwrap_or(c"".as_ptr())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_failure_with_its_message() {
+        let sensor = 3;
+        assert_eq!(guarded(|| panic!("sensor {sensor}\0")), Status::Failed);
+        let expected = c"a bug in Photora: sensor 3\u{fffd}";
+        LAST_ERROR.with_borrow(|last| assert_eq!(last.as_c_str(), expected));
+    }
+}
