@@ -21,7 +21,7 @@ pub(crate) struct Solver {
 }
 
 /// The first is the default.
-pub(crate) const SOLVERS: &[Solver] = &[crate::ase::SOLVER];
+pub(crate) const SOLVERS: &[Solver] = &[crate::ase::SOLVER, crate::optical::SOLVER];
 
 /// A checked problem.
 pub(crate) trait Job {

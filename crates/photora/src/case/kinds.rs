@@ -336,6 +336,35 @@ impl<K: Kind> Kind for List<K> {
     }
 }
 
+/// One value, or a list of at least one.
+#[derive(Clone, Copy)]
+pub(crate) struct OneOrMore<K>(pub K);
+
+impl<K: Kind> Kind for OneOrMore<K> {
+    type Value = Vec<K::Value>;
+
+    fn expected(&self) -> String {
+        format!("{}, or a list of such", self.0.expected())
+    }
+
+    fn read(&self, item: &Item<'_>) -> Result<Self::Value> {
+        if !item.is_list() {
+            return Ok(vec![self.0.read(item)?]);
+        }
+        match item.list(&self.expected())? {
+            items if items.is_empty() => Err(item.error(format!("`{}` is empty", item.name()))),
+            items => items.iter().map(|item| self.0.read(item)).collect(),
+        }
+    }
+
+    fn show(&self, values: &Self::Value) -> Json {
+        match &values[..] {
+            [only] => self.0.show(only),
+            _ => values.iter().map(|value| self.0.show(value)).collect(),
+        }
+    }
+}
+
 /// `N` quantities, such as the coordinates of a point.
 #[derive(Clone, Copy)]
 pub(crate) struct Tuple<const N: usize>(pub Measure);

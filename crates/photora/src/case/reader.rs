@@ -213,7 +213,8 @@ impl<'a> Item<'a> {
         ))
     }
 
-    pub(super) fn note_input(&self, path: PathBuf) {
+    /// Marks a file as one that the result must not replace.
+    pub fn note_input(&self, path: PathBuf) {
         self.reading.inputs.borrow_mut().push(path);
     }
 }

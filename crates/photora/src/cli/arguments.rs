@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::optical::OpticalCommand;
+
 /// Light in matter, on GPUs and CPUs.
 #[derive(Parser)]
 #[command(name = "photora", version, arg_required_else_help = true, after_help = AFTER_HELP)]
@@ -13,7 +15,8 @@ pub struct Arguments {
 }
 
 const AFTER_HELP: &str = "\
-Start with:   photora run --example clad-disk
+Start with:   photora run --example clad-disk     (a laser disk)
+              photora run --example muon-sphere   (a particle detector)
 Exit status:  0 done, 2 bad input, 3 written but not to be trusted, 4 interrupted, 1 anything else";
 
 #[derive(Subcommand)]
@@ -36,10 +39,15 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Follow optical photons through a detector described in GDML
+    Optical(Box<OpticalCommand>),
     /// List the starter cases, or print one
     Example {
         /// The case to print; redirect it to a file and edit that
         name: Option<String>,
+        /// Print its detector instead
+        #[arg(long, requires = "name")]
+        gdml: bool,
     },
     /// List the devices
     Devices {

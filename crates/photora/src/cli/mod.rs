@@ -3,6 +3,7 @@
 mod arguments;
 mod bench;
 mod devices;
+mod optical;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -52,8 +53,23 @@ fn execute(command: Command) -> Result<ExitCode, Error> {
             };
             solve(case, common)
         }
-        Command::Example { name: Some(name) } => Ok(print(Example::named(&name)?.text())),
-        Command::Example { name: None } => {
+        Command::Optical(command) => command.run(),
+        Command::Example {
+            name: Some(name),
+            gdml,
+        } => {
+            let example = Example::named(&name)?;
+            let Some(text) = (if gdml {
+                example.gdml()
+            } else {
+                Some(example.text())
+            }) else {
+                complain(&format!("error: the example `{name}` has no detector"));
+                return Ok(BAD_INPUT.into());
+            };
+            Ok(print(text))
+        }
+        Command::Example { name: None, .. } => {
             let line =
                 |example: &Example| format!("{:14}{}\n", example.name(), example.description());
             let list: String = Example::all().iter().map(line).collect();
@@ -73,22 +89,32 @@ fn load(file: Option<&Path>, common: &Common) -> Result<Case, Error> {
     }
 }
 
-fn solve(mut case: Case, common: Common) -> Result<ExitCode, Error> {
+fn solve(case: Case, common: Common) -> Result<ExitCode, Error> {
+    let folder = (common.out.clone()).unwrap_or_else(|| default_folder(case.name(), common.force));
+    solve_into(Some(folder), true, case, common)
+}
+
+/// Without a folder the result is only printed. One that is not `lasting` is not mentioned.
+fn solve_into(
+    folder: Option<PathBuf>,
+    lasting: bool,
+    mut case: Case,
+    common: Common,
+) -> Result<ExitCode, Error> {
     for (key, value) in &common.set {
         case = case.set(key, value)?;
     }
     if let Some((key, values)) = &common.sweep {
         case = case.sweep(key, values)?;
     }
-    let folder = common
-        .out
-        .unwrap_or_else(|| default_folder(case.name(), common.force));
     let mut options = Options::new()
         .device(common.device.into())
-        .out(&folder)
         .force(common.force)
         .progress(!common.quiet)
         .interrupt(catch_signals());
+    if let Some(folder) = &folder {
+        options = options.out(folder);
+    }
     if let Some(threads) = common.threads {
         options = options.threads(threads.try_into().unwrap_or(usize::MAX));
     }
@@ -98,12 +124,11 @@ fn solve(mut case: Case, common: Common) -> Result<ExitCode, Error> {
 
     let results = photora::run(&case, &options)?;
     if !common.quiet {
-        let report = folder.join("report.html");
-        print(&format!(
-            "{}\nOpen {}\n",
-            results.overview(io::stdout().is_terminal()),
-            report.display()
-        ));
+        let mut text = results.overview(io::stdout().is_terminal());
+        if let Some(folder) = folder.filter(|_| lasting) {
+            text += &format!("\nOpen {}\n", folder.join("report.html").display());
+        }
+        print(&text);
     }
     for warning in results.warnings() {
         complain(&format!(
@@ -149,6 +174,9 @@ fn catch_signals() -> Arc<AtomicBool> {
     for signal in [SIGINT, SIGTERM] {
         let _ = signal_hook::flag::register(signal, flag.clone());
     }
+    // Passing the limit on a file's size is then an error of that write, after which all is cleared away.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
     flag
 }
 

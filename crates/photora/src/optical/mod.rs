@@ -5,6 +5,14 @@
 
 mod api;
 mod detector;
+mod hits;
+mod input;
+mod inspect;
+mod output;
+mod trace;
+mod view;
+mod view_parts;
+mod view_paths;
 
 pub use api::{Counts, Detector, Event, Genstep, HitRule, Photon, Sensor, Settings, Traced};
 
@@ -13,6 +21,13 @@ use photora_geometry::GeometryError;
 use photora_optical::OpticalError;
 
 use crate::error::Error;
+use crate::solver::Solver;
+
+pub(crate) const SOLVER: Solver = Solver {
+    name: "optical",
+    keys: input::KEYS,
+    read: input::read,
+};
 
 impl From<OpticalError> for Error {
     fn from(error: OpticalError) -> Self {

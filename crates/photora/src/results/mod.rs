@@ -36,10 +36,17 @@ pub enum Status {
     NotConverged,
     /// A trapped path has net gain, so the flux has no finite value.
     ParasiticLasing,
+    /// The check of a detector found overlaps, or something that would stop a run.
+    FaultsFound,
 }
 
 impl Status {
-    const ALL: [Self; 3] = [Self::Ok, Self::NotConverged, Self::ParasiticLasing];
+    const ALL: [Self; 4] = [
+        Self::Ok,
+        Self::NotConverged,
+        Self::ParasiticLasing,
+        Self::FaultsFound,
+    ];
 
     /// The name in `summary.json`, such as `not_converged`.
     pub fn as_str(self) -> &'static str {
@@ -47,6 +54,7 @@ impl Status {
             Self::Ok => "ok",
             Self::NotConverged => "not_converged",
             Self::ParasiticLasing => "parasitic_lasing",
+            Self::FaultsFound => "faults_found",
         }
     }
 }

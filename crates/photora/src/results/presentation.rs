@@ -15,6 +15,7 @@ pub(super) fn report(summary: &Summary, status: Status, sections: Vec<Section>) 
         Status::Ok => photora_report::Status::Ok,
         Status::NotConverged => photora_report::Status::NotConverged,
         Status::ParasiticLasing => photora_report::Status::ParasiticLasing,
+        Status::FaultsFound => photora_report::Status::FaultsFound,
     };
     let mut report = Report::new(&summary.title)
         .subtitle(&summary.description)

@@ -1,0 +1,318 @@
+//! `photora optical`: its flags, each of which sets a key of a case. The doc comments are the text of `--help`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+use photora::{Case, Error};
+use toml::Value;
+
+use super::arguments::Common;
+use super::{BAD_INPUT, FAILED, complain, load, print, solve, solve_into};
+
+#[derive(Args)]
+pub struct OpticalCommand {
+    /// A GDML file, or a case file whose name ends in .toml
+    #[arg(required_unless_present = "example", conflicts_with = "example")]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    source: SourceFlags,
+    #[command(flatten)]
+    events: EventFlags,
+    #[command(flatten)]
+    physics: PhysicsFlags,
+    #[command(flatten)]
+    records: RecordFlags,
+    #[command(flatten)]
+    inspection: InspectionFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Source")]
+struct SourceFlags {
+    /// Photons in each event [default: 1e5]
+    #[arg(long, value_name = "N", value_parser = photora_units::parse_count, allow_hyphen_values = true)]
+    photons: Option<u64>,
+    /// Isotropic from a point or a ball, along --direction from a point or a disc, or a muon's light [default: point]
+    #[arg(long, value_parser = ["point", "ball", "pencil", "disc", "muon"])]
+    source: Option<String>,
+    /// Its centre, or the muon's start, in mm [default: 0,0,0]
+    #[arg(long, alias = "pos", value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    position: Option<Value>,
+    /// Of a pencil, a disc or a muon [default: 0,0,1; for a muon 0,0,-1]
+    #[arg(long, alias = "dir", value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+    direction: Option<Value>,
+    /// Of a ball or a disc, in mm [default: 0]
+    #[arg(long, value_name = "R", value_parser = length, allow_hyphen_values = true)]
+    radius: Option<Value>,
+    /// In nm; two give a spectrum that is flat in wavelength [default: 420]
+    #[arg(long, value_name = "W[,W2]", value_parser = wavelengths, allow_hyphen_values = true)]
+    wavelength: Option<Value>,
+    /// Linear at a random angle, or along a vector's part across each photon [default: random]
+    #[arg(long, aliases = ["pol", "polarisation"], value_name = "random|X,Y,Z", value_parser = polarisation, allow_hyphen_values = true)]
+    polarization: Option<Value>,
+    /// Opticks' (N,6,4) gensteps: .npy files or folders of them, one file an event
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    gensteps: Vec<String>,
+    /// Photons as (N,4,4) arrays, likewise; with --gensteps, for those of type 19
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    input_photons: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Events")]
+struct EventFlags {
+    /// Repeat the beam or the muon this often [default: 1]
+    #[arg(long, value_name = "N", value_parser = photora_units::parse_count, allow_hyphen_values = true)]
+    events: Option<u64>,
+    /// The number of the first event; an event's photons depend on the seed and its number [default: 0]
+    #[arg(long, value_name = "N", value_parser = photora_units::parse_count, allow_hyphen_values = true)]
+    first_event: Option<u64>,
+    /// The event number of each genstep or input photon, which cuts one file into events (.npy or text)
+    #[arg(long, value_name = "FILE")]
+    event_index: Option<String>,
+    /// Each event's origin in ns, to which its times are relative (.npy or text)
+    #[arg(long, value_name = "FILE")]
+    event_origins: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Hits and physics")]
+struct PhysicsFlags {
+    /// What is a hit: detection at a surface by Geant4's or Opticks' rule, or arrival in a volume tagged SensDet [default: geant4]
+    #[arg(long, value_parser = ["geant4", "opticks", "arrival"])]
+    hit_rule: Option<String>,
+    /// Every arrival in this logical volume is a hit; may be repeated
+    #[arg(long, value_name = "VOLUME")]
+    sensitive: Vec<String>,
+    /// Let scintillators re-emit by REEMISSIONPROB, as Opticks does and Geant4 does not
+    #[arg(long)]
+    reemission: bool,
+    /// Cut a photon off after this many steps [default: 10000]
+    #[arg(long, value_name = "N", value_parser = photora_units::parse_count, allow_hyphen_values = true)]
+    max_steps: Option<u64>,
+    /// Merge each sensor's hits within time bins of this width, in ns
+    #[arg(long, value_name = "T", value_parser = time, allow_hyphen_values = true)]
+    merge_window: Option<Value>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Records")]
+struct RecordFlags {
+    /// Count the photons' histories, and add the tables and moments of a Geant4 reference to the summary
+    #[arg(long)]
+    histories: bool,
+    /// Also write these for every photon
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    record: Vec<Record>,
+    /// The points kept of each photon's steps [default: 32]
+    #[arg(long, value_name = "N", value_parser = photora_units::parse_count, allow_hyphen_values = true)]
+    record_length: Option<u64>,
+    /// Write no hits.npy, but all the counts and the report
+    #[arg(long)]
+    no_hits: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Record {
+    Photons,
+    Sequences,
+    Steps,
+    CompressedSteps,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "In place of following photons")]
+struct InspectionFlags {
+    /// List the volumes, materials, surfaces, overlaps and all that is unsupported; with --out, also as a report
+    #[arg(long)]
+    check: bool,
+    /// Draw the geometry, to this file or else to geometry.png in the result folder; --set camera.KEY=VALUE moves the camera
+    #[arg(long, value_name = "FILE.png", value_parser = png_name)]
+    render: Option<Option<PathBuf>>,
+}
+
+impl OpticalCommand {
+    pub fn run(mut self) -> Result<ExitCode, Error> {
+        let records = &self.records.record;
+        if records.contains(&Record::Steps) && records.contains(&Record::CompressedSteps) {
+            return Ok(fail(
+                BAD_INPUT,
+                "record `steps` or `compressed-steps`, not both",
+            ));
+        }
+        let is_case = |file: &Path| {
+            file.extension()
+                .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+        };
+        let case = match self.file.as_deref() {
+            Some(file) if !is_case(file) => Case::from_gdml(file)?,
+            file => load(file, &self.common)?,
+        };
+        self.common.set.splice(..0, self.settings());
+        match (self.inspection.render, self.inspection.check) {
+            (Some(Some(picture)), _) => render_to(&picture, case, self.common),
+            (None, true) => solve_into(self.common.out.clone(), true, case, self.common),
+            _ => solve(case, self.common),
+        }
+    }
+
+    fn settings(&self) -> Vec<(String, String)> {
+        let Self {
+            source,
+            events,
+            physics,
+            records,
+            inspection,
+            ..
+        } = self;
+        // As text, since TOML's integers end at 2⁶³.
+        let count = |count: Option<u64>| count.map(|count| Value::from(count.to_string()));
+        let text = |text: &Option<String>| text.as_deref().map(Value::from);
+        let list = |texts: &[String]| (!texts.is_empty()).then(|| Value::from(texts.to_vec()));
+        let switch = |is_on: bool| is_on.then_some(Value::from(true));
+        let has = |record| records.record.contains(&record);
+        let settings = [
+            ("source.kind", text(&source.source)),
+            ("source.photons", count(source.photons)),
+            ("source.position", source.position.clone()),
+            ("source.direction", source.direction.clone()),
+            ("source.radius", source.radius.clone()),
+            ("source.wavelength", source.wavelength.clone()),
+            ("source.polarization", source.polarization.clone()),
+            ("source.gensteps", list(&source.gensteps)),
+            ("source.input_photons", list(&source.input_photons)),
+            ("events.count", count(events.events)),
+            ("events.first", count(events.first_event)),
+            ("events.index", text(&events.event_index)),
+            ("events.origins", text(&events.event_origins)),
+            ("optical.hit_rule", text(&physics.hit_rule)),
+            ("optical.sensitive", list(&physics.sensitive)),
+            ("optical.reemission", switch(physics.reemission)),
+            ("optical.max_steps", count(physics.max_steps)),
+            ("optical.merge_window", physics.merge_window.clone()),
+            ("optical.check", switch(inspection.check)),
+            ("optical.render", switch(inspection.render.is_some())),
+            ("record.hits", records.no_hits.then_some(false.into())),
+            ("record.histories", switch(records.histories)),
+            ("record.photons", switch(has(Record::Photons))),
+            ("record.sequences", switch(has(Record::Sequences))),
+            ("record.steps", has(Record::Steps).then_some("full".into())),
+            (
+                "record.steps",
+                has(Record::CompressedSteps).then_some("compressed".into()),
+            ),
+            ("record.most_steps", count(records.record_length)),
+        ];
+        let given = |(key, value): (&str, Option<Value>)| Some((key.into(), value?.to_string()));
+        settings.into_iter().filter_map(given).collect()
+    }
+}
+
+/// Takes the picture from a result folder, which is kept only if the user named one.
+fn render_to(picture: &Path, case: Case, common: Common) -> Result<ExitCode, Error> {
+    let shown = picture.display();
+    if common.sweep.is_some() {
+        return Ok(fail(
+            BAD_INPUT,
+            "a sweep has several pictures; give --render no file",
+        ));
+    }
+    if !common.force && picture.symlink_metadata().is_ok() {
+        return Ok(fail(
+            BAD_INPUT,
+            &format!("{shown} exists; add --force to replace it"),
+        ));
+    }
+    let beside = picture
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty());
+    let scratch = tempfile::Builder::new()
+        .prefix(".photora-")
+        .tempdir_in(beside.unwrap_or(".".as_ref()));
+    let scratch = match scratch {
+        Ok(scratch) => scratch,
+        Err(error) => {
+            return Ok(fail(
+                BAD_INPUT,
+                &format!("cannot write {shown}: {}", error.kind()),
+            ));
+        }
+    };
+    let (is_kept, is_quiet) = (common.out.is_some(), common.quiet);
+    let folder = common
+        .out
+        .clone()
+        .unwrap_or_else(|| scratch.path().join("result"));
+    let status = solve_into(Some(folder.clone()), is_kept, case, common)?;
+    let copy = scratch.path().join("picture");
+    match std::fs::copy(folder.join("geometry.png"), &copy)
+        .and_then(|_| std::fs::rename(copy, picture))
+    {
+        Err(error) if status == ExitCode::SUCCESS => {
+            Ok(fail(FAILED, &format!("cannot write {shown}: {error}")))
+        }
+        Ok(()) if !is_quiet => {
+            print(&format!("Open {shown}\n"));
+            Ok(status)
+        }
+        _ => Ok(status),
+    }
+}
+
+fn fail(status: u8, message: &str) -> ExitCode {
+    complain(&format!("error: {message}"));
+    status.into()
+}
+
+type Parsed = Result<Value, String>;
+
+/// A case file insists on units, while a flag has the one that its help shows.
+fn quantities(text: &str, unit: &str, lengths: &[usize], form: &str) -> Result<Vec<Value>, String> {
+    let values = photora_units::parse_list(text, unit).map_err(|error| error.to_string())?;
+    if text.contains(':') || !lengths.contains(&values.len()) {
+        return Err(format!("write {form}"));
+    }
+    let value = |value: f64| match unit {
+        "" => Value::from(value),
+        _ => Value::from(format!("{value:?} {unit}")),
+    };
+    Ok(values.into_iter().map(value).collect())
+}
+
+fn point(text: &str) -> Parsed {
+    quantities(text, "mm", &[3], "three lengths, as in -225,0,1500").map(Value::from)
+}
+
+fn vector(text: &str) -> Parsed {
+    quantities(text, "", &[3], "three numbers, as in 0,-0.2,1").map(Value::from)
+}
+
+fn wavelengths(text: &str) -> Parsed {
+    quantities(text, "nm", &[1, 2], "one wavelength or two, as in 400,480").map(Value::from)
+}
+
+fn length(text: &str) -> Parsed {
+    Ok(quantities(text, "mm", &[1], "one length")?.remove(0))
+}
+
+fn time(text: &str) -> Parsed {
+    Ok(quantities(text, "ns", &[1], "one time")?.remove(0))
+}
+
+fn polarisation(text: &str) -> Parsed {
+    match text {
+        "random" => Ok(text.into()),
+        _ => vector(text).map_err(|_| "write `random`, or three numbers, as in 0,1,0".into()),
+    }
+}
+
+/// Also keeps `--render detector.gdml` from being taken for the picture.
+fn png_name(text: &str) -> Result<PathBuf, &'static str> {
+    match text.to_lowercase().ends_with(".png") {
+        true => Ok(text.into()),
+        false => Err("the picture's name ends in .png; the GDML file goes before --render"),
+    }
+}

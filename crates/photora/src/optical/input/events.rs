@@ -1,0 +1,110 @@
+//! The `[events]` table: each event's number, which seeds its photons, and its origin in time.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use photora_formats::{Array, read_array};
+
+use crate::case::kinds::{Count, List, Measure, Path};
+use crate::case::{Item, Table};
+use crate::error::Result;
+
+pub(super) const KEYS: &[&str] = &["count", "first", "numbers", "index", "origins", "spacing"];
+pub(super) const MOST_EVENTS: usize = 1_000_000;
+const NUMBER: Count = Count(0, u32::MAX as u64);
+const TIME: Measure = Measure::new("ns", -1e30, 1e30);
+
+/// All about the events but their light.
+pub(in crate::optical) struct Events {
+    pub numbers: Vec<u32>,
+    pub origins_ns: Vec<f64>,
+    /// The file of each event, or one for all of them, or none.
+    pub files: Vec<PathBuf>,
+}
+
+impl Events {
+    pub(super) fn read(table: &Table<'_>, count: usize) -> Result<Self> {
+        let numbers = match table.item("numbers") {
+            Some(item) => listed_numbers(&item, count)?,
+            None => {
+                let first = table.or("first", NUMBER, 0)?;
+                let numbers = (first..first + count as u64).map(u32::try_from);
+                numbers.collect::<Result<_, _>>().map_err(|_| {
+                    table.error_at("first", format!("event numbers end at {}", u32::MAX))
+                })?
+            }
+        };
+        Self::numbered(table, numbers)
+    }
+
+    /// Events whose numbers are known.
+    pub(super) fn numbered(table: &Table<'_>, numbers: Vec<u32>) -> Result<Self> {
+        let origins_ns = match table.item("origins") {
+            Some(item) if item.is_list() => one_each(&item, item.read(List(TIME))?, numbers.len())?,
+            Some(item) => one_each(&item, read_list(&item)?.values, numbers.len())?,
+            None => {
+                let spacing = table.or("spacing", Measure { least: 0.0, ..TIME }, 0.0)?;
+                let origin = |&number| f64::from(number) * spacing;
+                numbers.iter().map(origin).collect()
+            }
+        };
+        Ok(Self {
+            numbers,
+            origins_ns,
+            files: Vec::new(),
+        })
+    }
+}
+
+fn listed_numbers(item: &Item<'_>, count: usize) -> Result<Vec<u32>> {
+    let numbers = match item.is_list() {
+        true => Vec::from_iter(
+            item.read(List(NUMBER))?
+                .into_iter()
+                .map(|number| number as u32),
+        ),
+        false => read_numbers(item)?,
+    };
+    let mut seen = HashSet::new();
+    match numbers.iter().find(|&&number| !seen.insert(number)) {
+        Some(number) => Err(item
+            .error(format!("two events have the number {number}"))
+            .help("the number seeds an event's photons, so each needs its own")),
+        None => one_each(item, numbers, count),
+    }
+}
+
+/// The event numbers in the file that `item` names.
+pub(super) fn read_numbers(item: &Item<'_>) -> Result<Vec<u32>> {
+    let array = read_list(item)?;
+    array.check_range("an event number", 0.0, u32::MAX.into())?;
+    match array.values.iter().position(|value| value.fract() != 0.0) {
+        Some(index) => Err(array
+            .error_at(index, "an event number must be whole")
+            .into()),
+        None => Ok(array.values.iter().map(|&value| value as u32).collect()),
+    }
+}
+
+fn read_list(item: &Item<'_>) -> Result<Array> {
+    let array = read_array(&item.read(Path)?)?;
+    match array.shape.iter().filter(|&&length| length != 1).count() {
+        0 | 1 => Ok(array),
+        _ => Err(item.error(format!(
+            "`{}` needs a list of numbers, but this array has the shape {:?}",
+            item.name(),
+            array.shape
+        ))),
+    }
+}
+
+fn one_each<T>(item: &Item<'_>, values: Vec<T>, count: usize) -> Result<Vec<T>> {
+    match values.len() == count {
+        true => Ok(values),
+        false => Err(item.error(format!(
+            "`{}` has {} values, for {count} events",
+            item.name(),
+            values.len()
+        ))),
+    }
+}

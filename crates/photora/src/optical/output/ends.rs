@@ -1,0 +1,122 @@
+//! How the photons ended: the verdict, the warnings and the tables of ends and histories.
+
+use photora_optical::{Flag, Tally};
+use photora_report::{Balance, Section, Table, count, percent};
+
+use super::Traced;
+use crate::solver::Output;
+
+const MOST_HISTORIES_SHOWN: usize = 30;
+
+/// The flags with which photons ended, and how many did.
+fn counts(tally: &Tally) -> impl Iterator<Item = (Flag, u64)> {
+    let counts = Flag::ALL.map(|flag| (flag, tally.end_flags[flag as usize]));
+    counts.into_iter().filter(|&(_, count)| count > 0)
+}
+
+fn meaning(flag: Flag) -> &'static str {
+    match flag {
+        Flag::Detected => "detected",
+        Flag::Absorbed => "absorbed in the bulk",
+        Flag::SurfaceAbsorbed => "absorbed at a surface",
+        Flag::Missed => "left the world",
+        Flag::CutOff => "cut off or lost",
+        other => other.name(),
+    }
+}
+
+pub(super) fn judge(output: &mut Output, traced: &Traced<'_>) {
+    let tally = traced.tally;
+    let max_steps = traced.job.settings.max_steps;
+    let troubles = [
+        (
+            tally.cut_off,
+            format!(
+                "cut off after {max_steps} steps; light may be trapped, and --max-steps sets the limit"
+            ),
+        ),
+        (
+            tally.lost,
+            "lost by the navigator; --check looks for overlaps, the usual cause".into(),
+        ),
+        (tally.born_outside, "born outside the world".into()),
+        (
+            tally.dropped_secondaries,
+            "emitted by a wavelength shifter but not followed".into(),
+        ),
+    ];
+    let mut unfinished = 0;
+    for (number, what) in troubles.into_iter().filter(|trouble| trouble.0 > 0) {
+        unfinished += number;
+        let share = percent(number as f64 / tally.ends as f64, 2);
+        let subject = if number == 1 { "photon" } else { "photons" };
+        let verb = if number == 1 { "was" } else { "were" };
+        output.warnings.push(format!(
+            "{} {subject} ({share}) {verb} {what}",
+            count(number)
+        ));
+    }
+    if let unnamed @ 1.. = traced.hits.without_sensor() {
+        output.warnings.push(format!(
+            "{} hits have no sensor: as in Geant4 they are booked to the volume being entered, and the surface belongs to the one being left",
+            count(unnamed)
+        ));
+    }
+    if tally.photons == 0 {
+        output.warnings.push("the source has no photons".into());
+    } else if tally.hits == 0 && 2 * tally.killed_no_index > tally.ends {
+        let share = percent(tally.killed_no_index as f64 / tally.ends as f64, 3);
+        output.warnings.push(format!(
+            "there are no hits, and {share} of the photons were killed at a material without RINDEX, as in Geant4"
+        ));
+    }
+    output.verdict = match unfinished {
+        0 => "Every photon was followed to its end.".into(),
+        _ => format!(
+            "All photons but {} were followed to their end.",
+            count(unfinished)
+        ),
+    };
+}
+
+pub(super) fn add(output: &mut Output, traced: &Traced<'_>) {
+    let tally = traced.tally;
+    let mut parts = Vec::new();
+    for (flag, mut number) in counts(tally) {
+        if flag == Flag::SurfaceAbsorbed && tally.killed_no_index > 0 {
+            parts.push((
+                "SA, killed for lack of RINDEX".into(),
+                tally.killed_no_index as f64,
+            ));
+            number -= tally.killed_no_index;
+        }
+        if number > 0 {
+            parts.push((format!("{}, {}", flag.name(), meaning(flag)), number as f64));
+        }
+    }
+    let mut section =
+        Section::new("How the photons ended").with(Balance::new("Ends", "").bar("Photons", parts));
+    if let Some(histories) = &tally.histories {
+        let rows = histories.rows.iter().take(MOST_HISTORIES_SHOWN);
+        let table = rows.fold(
+            Table::new(["History", "Photons", "Share"]),
+            |table, (flags, number)| {
+                table.row([
+                    flags.clone(),
+                    count(*number),
+                    percent(*number as f64 / tally.ends as f64, 3),
+                ])
+            },
+        );
+        section = section.with(table);
+        let lines = histories
+            .rows
+            .iter()
+            .map(|(flags, number)| format!("{flags},{number}\n"));
+        let text: String = std::iter::once("history,photons\n".into())
+            .chain(lines)
+            .collect();
+        output.file("histories.csv", move |file| std::fs::write(file, &text));
+    }
+    output.sections.push(section);
+}

@@ -1,0 +1,192 @@
+//! The job that follows photons, and takes their records as they arrive.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use bytemuck::cast_slice;
+use photora_optical::{
+    Event, Light, OpticalError, Piece, Recording, Settings, Simulation, muon_gensteps,
+    to_opticks_history,
+};
+
+use super::hits::Hits;
+use super::input::{Described, Events, Source};
+use super::output::{self, Traced};
+use crate::error::{Error, Result};
+use crate::results::{Layout, Spool};
+use crate::solver::{Job, Output, Session};
+
+/// Each takes some 300 bytes while the events are followed.
+const MOST_MUON_GENSTEPS: usize = 20_000_000;
+
+pub(super) struct Trace {
+    pub described: Described,
+    pub settings: Settings,
+    pub source: Source,
+    pub events: Events,
+    pub recording: Recording,
+    pub keeps_hits: bool,
+}
+
+impl Job for Trace {
+    fn run(mut self: Box<Self>, session: &Session<'_>) -> Result<Output> {
+        let start = Instant::now();
+        let detector = self.described.detector.clone();
+        let simulation = Simulation::new(session.device, detector, &self.settings)?;
+        simulation.prepare(&self.recording)?;
+        let events = self.make_events(&simulation)?;
+        let photons: Vec<_> = events
+            .iter()
+            .map(|event| photon_count(&event.light))
+            .collect();
+        let failure = |error: io::Error| match session.stage {
+            Some(stage) => stage.destination.failure(&error),
+            None => Error::other(format!(
+                "the records of the photons cannot be kept: {error}"
+            ))
+            .help("with a result folder they go to disk as they arrive"),
+        };
+        let folder = session.stage.map(|stage| stage.folder(session.subfolder));
+        let layouts = self.layouts(photons.iter().sum::<u64>() as usize);
+        let mut spool = Spool::new(layouts, folder.transpose()?).map_err(failure)?;
+        let mut hits = Hits::new(simulation.sensors().len(), events.len());
+        let setup_time = start.elapsed();
+
+        let start = Instant::now();
+        let mut spoiled = None;
+        let mut receive = |piece: Piece<'_>| {
+            take(piece, &mut hits, &mut spool).map_err(|error| {
+                let stop = OpticalError::Output(error.to_string());
+                spoiled = Some(error);
+                stop
+            })
+        };
+        let (seed, progress) = (session.seed, session.progress);
+        let tally = simulation.run(&events, &self.recording, seed, progress, &mut receive);
+        let elapsed = start.elapsed();
+        let tally = tally.map_err(|error| spoiled.map_or_else(|| self.explain(error), failure))?;
+        let (arrays, disk_times) = spool.finish(failure)?;
+
+        let waited = disk_times.map_or(Duration::ZERO, |[_, waited]| waited);
+        let mut output = Output {
+            arrays,
+            setup_time,
+            solve_time: elapsed.saturating_sub(waited),
+            disk_times,
+            ..Output::default()
+        };
+        let traced = Traced {
+            job: &self,
+            simulation: &simulation,
+            events: &events,
+            photons: &photons,
+            tally: &tally,
+            hits: &hits,
+        };
+        output::describe(&mut output, &traced, seed)?;
+        Ok(output)
+    }
+}
+
+fn take(piece: Piece<'_>, hits: &mut Hits, spool: &mut Spool) -> io::Result<()> {
+    match piece {
+        // In parts that are still in the cache when they are copied.
+        Piece::Hits { event, rows } => rows.chunks(2048).try_for_each(|rows| {
+            hits.add(event, rows);
+            spool.push("hits", cast_slice(rows))
+        }),
+        Piece::Photons(rows) => spool.push("photons", cast_slice(rows)),
+        Piece::Sequences(sequences) => sequences.iter().try_for_each(|&[low, high, a, b]| {
+            spool.push(
+                "sequences",
+                cast_slice(&[to_opticks_history([low, high]), [a, b]]),
+            )
+        }),
+        Piece::Steps(rows) => spool.push("steps", cast_slice(rows)),
+        Piece::CompressedSteps(rows) => spool.push("compressed_steps", cast_slice(rows)),
+    }
+}
+
+impl Trace {
+    fn make_events(&mut self, simulation: &Simulation) -> Result<Vec<Event>> {
+        let count = self.events.numbers.len();
+        let lights = match &mut self.source {
+            &mut Source::Beam { beam, photons } => vec![Light::Beam { beam, photons }; count],
+            Source::Files(lights) => std::mem::take(lights),
+            Source::Muon { muon, place } => {
+                let (detector, scene) = (simulation.detector(), simulation.scene());
+                let gensteps = muon_gensteps(detector, scene, muon)
+                    .map_err(|error| Error::from(error).at(place))?;
+                let most = MOST_MUON_GENSTEPS / gensteps.len().max(1);
+                if count > most {
+                    return Err(
+                        Error::input(format!("a run can have {most} events of this muon"))
+                            .help("go on in another run with a later `events.first`"),
+                    );
+                }
+                let photons = Vec::new();
+                vec![Light::Steps { gensteps, photons }; count]
+            }
+        };
+        let numbered = self.events.numbers.iter().zip(lights);
+        Ok(numbered
+            .map(|(&number, light)| Event { number, light })
+            .collect())
+    }
+
+    /// The arrays that grow during the run.
+    fn layouts(&self, photons: usize) -> Vec<Layout> {
+        const UNITS: &str = "mm, ns, nm";
+        let (photon, [row, column]) = (("photon", photons), [("row", 4), ("column", 4)]);
+        let steps = self.recording.steps.as_ref().map(|steps| {
+            let step = ("step", steps.most as usize);
+            match steps.compressed {
+                true => Layout::of::<u16>("compressed_steps", "1", &[photon, step, ("field", 8)]),
+                false => Layout::of::<f32>("steps", UNITS, &[photon, step, row, column]),
+            }
+        });
+        let sequence = [photon, ("flags_or_materials", 2), ("word", 2)];
+        let layouts = [
+            (self.keeps_hits).then(|| Layout::of::<f32>("hits", UNITS, &[("hit", 0), row, column])),
+            (self.recording.photons)
+                .then(|| Layout::of::<f32>("photons", UNITS, &[photon, row, column])),
+            (self.recording.sequences).then(|| Layout::of::<u64>("sequences", "1", &sequence)),
+            steps,
+        ];
+        layouts.into_iter().flatten().collect()
+    }
+
+    /// Says where a refused source came from.
+    fn explain(&self, error: OpticalError) -> Error {
+        let OpticalError::InEvent { event, cause } = error else {
+            return error.into();
+        };
+        let Events { numbers, files, .. } = &self.events;
+        match files
+            .get(event)
+            .filter(|_| files.len() == numbers.len())
+            .ok_or(files.first())
+        {
+            Ok(file) => Error::input(format!("{}: {cause}", file.display())),
+            Err(Some(file)) => Error::input(format!(
+                "{}, event {}: {cause}",
+                file.display(),
+                numbers[event]
+            ))
+            .help("gensteps and photons are counted from 0 within their event"),
+            Err(None) => Error::input(cause),
+        }
+    }
+}
+
+/// The photons that `light` asks for, whether or not it is sound.
+fn photon_count(light: &Light) -> u64 {
+    match light {
+        Light::Beam { photons, .. } => *photons,
+        Light::Steps { gensteps, photons } if gensteps.is_empty() => photons.len() as u64,
+        Light::Steps { gensteps, .. } => {
+            let counts = gensteps.iter().map(|genstep| genstep[0][3].to_bits());
+            counts.map(u64::from).sum()
+        }
+    }
+}
