@@ -11,7 +11,9 @@ pub use engine::{
     StepRecording, Tally, to_opticks_history,
 };
 pub use error::OpticalError;
-pub use optics::{OpticsTables, PhysicsOptions, describe_material, describe_surface, unsupported};
+pub use optics::{
+    OpticsTables, PhysicsOptions, check_cascades, describe_material, describe_surface, unsupported,
+};
 pub use photora_kernel_optical::Flag;
 pub use photora_kernel_optical::transport::records::StepScale;
 pub use render::{Appearance, Camera, Cut, Picture, Rgb, Role, render};

@@ -11,7 +11,7 @@ pub use delivery::{Piece, to_opticks_history};
 pub use settings::{Event, HitRule, MOST_RECORDED_STEPS, Recording, Settings, StepRecording};
 pub use tally::{Histories, Moment, Tally};
 
-use crate::{OpticalError, OpticsTables, PhotonRow, PhysicsOptions, SourceTables};
+use crate::{OpticalError, OpticsTables, PhotonRow, PhysicsOptions, SourceTables, check_cascades};
 use delivery::Delivery;
 use job::{Job, Schedule};
 use photora_detector::{Detector, MaterialId};
@@ -59,6 +59,7 @@ impl Simulation {
         let scene = Scene::new(device, &detector)?;
         let sensors = Sensors::new(device, &detector, &scene, &optics, &settings.hit_rule)?;
         let mut warnings = [scene.warnings(), optics.warnings()].concat();
+        warnings.extend(check_cascades(&detector, &scene)?);
         warnings.extend(sensors.warning.clone());
 
         let used = detector.used().materials;

@@ -1,5 +1,6 @@
 //! Turns the materials and surfaces of a detector into the kernels' tables, and checks them.
 
+mod cascade;
 mod describe;
 mod function;
 mod material;
@@ -7,6 +8,7 @@ mod reader;
 mod spectrum;
 mod surface;
 
+pub use cascade::check_cascades;
 pub use describe::{describe_material, describe_surface};
 
 use crate::OpticalError;
@@ -46,7 +48,7 @@ impl OpticsTables {
         detector: &Detector,
         options: &PhysicsOptions,
     ) -> Result<Self, OpticalError> {
-        let used = used(detector);
+        let used = detector.used();
         let (mut store, mut warnings) = (CurveStore::new(), Vec::new());
 
         // One row more than needed, since a device cannot hold an empty table.
@@ -122,7 +124,7 @@ impl OpticsTables {
 /// Every material and surface in use that cannot be simulated, where [`OpticsTables::new`] would
 /// stop at the first.
 pub fn unsupported(detector: &Detector) -> Vec<DetectorError> {
-    let (used, options) = (used(detector), PhysicsOptions::default());
+    let (used, options) = (detector.used(), PhysicsOptions::default());
     let surfaces = among(&detector.surfaces, &used.surfaces)
         .filter_map(|(_, surface)| SurfaceOptics::read(surface, &options, &mut Vec::new()).err());
     let materials = among(&detector.materials, &used.materials).filter_map(|(_, material)| {
@@ -134,16 +136,4 @@ pub fn unsupported(detector: &Detector) -> Vec<DetectorError> {
 /// The `items` that are `used`, with their indices.
 fn among<'a, T>(items: &'a [T], used: &[bool]) -> impl Iterator<Item = (usize, &'a T)> {
     items.iter().enumerate().filter(|&(id, _)| used[id])
-}
-
-struct Used {
-    materials: Vec<bool>,
-    surfaces: Vec<bool>,
-}
-
-fn used(detector: &Detector) -> Used {
-    Used {
-        materials: vec![true; detector.materials.len()],
-        surfaces: vec![true; detector.surfaces.len()],
-    }
 }

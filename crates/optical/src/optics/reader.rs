@@ -32,6 +32,8 @@ pub struct Reader<'a> {
     origin: &'a Origin,
     properties: &'a Properties,
     warnings: &'a mut Vec<String>,
+    /// The names that have been asked for.
+    asked: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
@@ -46,6 +48,7 @@ impl<'a> Reader<'a> {
             origin,
             properties,
             warnings,
+            asked: Vec::new(),
         }
     }
 
@@ -71,6 +74,7 @@ impl<'a> Reader<'a> {
 
     /// The function of energy called `name`.
     pub fn table(&mut self, name: &str, range: Range) -> Result<Option<Function>, DetectorError> {
+        self.asked.push(name.to_owned());
         let Some((_, rows)) = self.find_table(name) else {
             if self.properties.get(name).is_some() {
                 self.warn(&format!(
@@ -116,6 +120,7 @@ impl<'a> Reader<'a> {
 
     /// The number called `name`.
     pub fn constant(&mut self, name: &str, range: Range) -> Result<Option<f64>, DetectorError> {
+        self.asked.push(name.to_owned());
         let mut properties = self.properties.0.iter().rev();
         let found = properties.find_map(|(key, property)| match property {
             Property::Constant(value) if key == name => Some(*value),
@@ -134,6 +139,18 @@ impl<'a> Reader<'a> {
     pub fn needed(&mut self, name: &str, range: Range, user: &str) -> Result<f64, DetectorError> {
         self.constant(name, range)?
             .ok_or_else(|| self.error(&format!("{user} needs {name}, as a single number")))
+    }
+
+    /// Those of `names` that are given, other than as zero, but have not been read.
+    pub fn unread(&self, names: &[&'static str]) -> Vec<&'static str> {
+        let is_given = |name: &&str| match self.properties.get(name) {
+            Some(Property::Table(rows)) => rows.iter().any(|row| row[1] != 0.0),
+            Some(Property::Constant(value)) => *value != 0.0,
+            None => false,
+        };
+        let is_unread = |name: &&str| !self.asked.iter().any(|asked| asked == name);
+        let names = names.iter().copied();
+        names.filter(is_given).filter(is_unread).collect()
     }
 
     fn check(

@@ -14,6 +14,22 @@ const SMALLEST_SPREAD: f64 = 1e-8;
 const LARGEST_SPREAD: f64 = 30.0;
 /// Probabilities that add up to 1 may be out by this, through rounding in the file.
 const SUM_TOLERANCE: f64 = 1e-6;
+/// All that Geant4 may read from a surface. Other names are private.
+const PROPERTIES: [&str; 13] = [
+    "REFLECTIVITY",
+    "TRANSMITTANCE",
+    "EFFICIENCY",
+    "RINDEX",
+    "REALRINDEX",
+    "IMAGINARYRINDEX",
+    "SPECULARSPIKECONSTANT",
+    "SPECULARLOBECONSTANT",
+    "BACKSCATTERCONSTANT",
+    "SURFACEROUGHNESS",
+    "COATEDRINDEX",
+    "COATEDTHICKNESS",
+    "COATEDFRUSTRATEDTRANSMISSION",
+];
 
 /// The checked optics of a surface.
 pub struct SurfaceOptics {
@@ -81,12 +97,18 @@ impl SurfaceOptics {
             efficiency: reader.table_or("EFFICIENCY", Range::Probability, 0.0)?,
             columns: Vec::new(),
         };
-        if options.opticks_surfaces {
+        let reason = if options.opticks_surfaces {
             optics.read_as_opticks(surface, reader)?;
+            "by Opticks' rule"
         } else {
             optics.read_finish(surface, reader)?;
             optics.read_reflectivity(reader)?;
             optics.read_facets(surface, reader)?;
+            "with this model, type and finish, as in Geant4"
+        };
+        let unread = reader.unread(&PROPERTIES);
+        if !unread.is_empty() {
+            reader.warn(&format!("it ignores {} {reason}", unread.join(", ")));
         }
         Ok(optics)
     }
@@ -111,6 +133,11 @@ impl SurfaceOptics {
         }
         if self.efficiency.greatest() <= 0.0 {
             self.reflectivity = reader.table_or("REFLECTIVITY", Range::Probability, 0.0)?;
+            if surface.kind == SurfaceKind::DielectricDielectric
+                && matches!(surface.finish, Finish::Polished | Ground)
+            {
+                reader.warn("by Opticks' rule no light is refracted through it, although it is a dielectric");
+            }
         }
         Ok(())
     }
@@ -175,6 +202,12 @@ impl SurfaceOptics {
                 (column::IMAGINARY_INDEX, imaginary),
             ]);
             if given.is_none() {
+                if self.mirrors_by_unified_metal() {
+                    reader.warn(
+                        "Geant4 reflects more light here: at a spike or lobe on a metal of complex \
+                         index it can lose a photon's polarisation, and then never absorbs it",
+                    );
+                }
                 self.add(Traits::COMPUTED);
                 return Ok(());
             }
@@ -200,6 +233,14 @@ impl SurfaceOptics {
             ));
         }
         Ok(())
+    }
+
+    /// Whether it is a rough metal of the unified model with a spike or a lobe.
+    fn mirrors_by_unified_metal(&self) -> bool {
+        let mirrors = |(column, share): &(usize, Function)| {
+            [column::SPIKE, column::LOBE].contains(column) && share.greatest() > 0.0
+        };
+        self.traits.has(Traits::OPAQUE) && self.columns.iter().any(mirrors)
     }
 
     fn read_facets(&mut self, surface: &Surface, reader: &mut Reader) -> Result<(), DetectorError> {
