@@ -122,8 +122,7 @@ impl SourceTables {
             Kind::Cerenkov => {
                 let step: &CerenkovStep = bytemuck::cast_ref(genstep);
                 let checked = step.check()?;
-                world.check_inside(head.position().into())?;
-                world.in_material(step.motion.midpoint(&head), |material| {
+                world.in_material(&head, &step.motion, |material| {
                     let radiator = self.radiators[material].as_ref()?;
                     radiator.emission(self.indices.values(), step, checked)
                 })?
@@ -131,8 +130,7 @@ impl SourceTables {
             Kind::Scintillation => {
                 let step: &ScintillationStep = bytemuck::cast_ref(genstep);
                 let track = step.check()?;
-                world.check_inside(head.position().into())?;
-                world.in_material(step.motion.midpoint(&head), |material| {
+                world.in_material(&head, &step.motion, |material| {
                     self.scintillators[material].as_ref()?.emission(step, track)
                 })?
             }

@@ -18,6 +18,11 @@ impl Motion {
         DVec3::from(head.position()) + 0.5 * self.step()
     }
 
+    /// Whether the path is longer than its chord, by more than rounding.
+    pub(super) fn is_curved(&self) -> bool {
+        f64::from(self.length_mm) > (1.0 + 1e-6) * self.step().length()
+    }
+
     /// A track that shines evenly, with these speeds at its start and end.
     pub(super) fn track(&self, [start, end]: [f32; 2]) -> Checked<Track> {
         let length_mm = self.length_mm;
