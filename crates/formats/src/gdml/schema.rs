@@ -12,6 +12,11 @@ use crate::error::excerpt;
 const SCHEMA: &str = include_str!("schema.txt");
 /// Foreign tags that are known to bear on nothing but drawing or book-keeping.
 const HARMLESS: [&str; 5] = ["extension", "userinfo", "colorref", "visref", "physvolid"];
+/// The attributes for which nothing does not mean 0.
+const MAY_BE_EMPTY: [&str; 13] = [
+    "name", "from", "volname", "auxtype", "auxvalue", "auxunit", "formula", "state", "type",
+    "version", "values", "ref", "Z",
+];
 
 struct Rule {
     required: Vec<&'static str>,
@@ -121,12 +126,22 @@ fn check_attributes(element: Element, rule: &Rule, warnings: &mut Warnings) -> R
             .map_or_else(String::new, |name| format!(", but has {}", excerpt(name)));
         return Err(element.error(format!("`{tag}` needs the attribute `{missing}`{instead}")));
     }
+    for (name, value) in element.attributes() {
+        if value.is_empty() && is_known(name) && !MAY_BE_EMPTY.contains(&name) {
+            warnings.add(
+                &element.origin(),
+                format!("the `{name}` of `{tag}` is empty; as in Geant4, it is 0"),
+            );
+        }
+    }
     for name in unknown() {
+        // A bare `unit` is as near to `aunit` as to `lunit`.
+        let is_angle = matches!(element.get(name), Some("deg" | "degree" | "rad" | "radian"));
         let absent = rule
             .optional
             .iter()
             .copied()
-            .filter(|name| element.get(name).is_none());
+            .filter(|name| element.get(name).is_none() && (is_angle || *name != "aunit"));
         let (shown, hint) = (excerpt(name), suggestion(name, absent));
         warnings.add(
             &element.origin(),

@@ -34,10 +34,11 @@ pub(super) fn link(draft: &mut Draft, world: &Reference) -> Result<Detector> {
             .origin
             .error(cause)
     })?;
-    let mut unfolder = Unfolder::new(drafts, &links, solids);
+    let mut unfolder = Unfolder::new(drafts, &links, solids, &mut draft.warnings);
     for index in order {
         unfolder.add(index)?;
     }
+    let Unfolder { parts, built, .. } = unfolder;
 
     // Geant4 finds the world after it has dropped the suffixes.
     let bare = |name| without_address(name) == without_address(&world.name);
@@ -45,7 +46,7 @@ pub(super) fn link(draft: &mut Draft, world: &Reference) -> Result<Detector> {
         Some(index) if draft.volumes.get(&world.name).is_none() => index,
         _ => draft.volumes.find("volume", world, &mut draft.warnings)?,
     };
-    let Some(volume) = unfolder.built[index] else {
+    let Some(volume) = built[index] else {
         return Err(world
             .origin
             .error("the world must be a volume, not an assembly"));
@@ -57,7 +58,7 @@ pub(super) fn link(draft: &mut Draft, world: &Reference) -> Result<Detector> {
         volume,
         transform: DAffine3::IDENTITY,
     };
-    let (mut detector, sources) = unfolder.parts.finish(placement);
+    let (mut detector, sources) = parts.finish(placement);
     coatings::apply(draft, &sources, &mut detector)?;
 
     detector.materials = std::mem::take(&mut draft.materials.items);

@@ -1,6 +1,6 @@
 //! The solids, volumes and placements made so far, and which of Geant4's each is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use photora_detector::{Detector, Origin, Placement, PlacementId, Solid, Volume, VolumeId};
 
@@ -28,6 +28,8 @@ pub(super) struct Parts {
     pub volumes: Vec<Volume>,
     pub placements: Vec<Placement>,
     pub sources: Sources,
+    /// The drafts that hold slices along z.
+    pub sliced_in_z: HashSet<usize>,
     /// Both ways between a volume and its mirror image.
     twins: HashMap<VolumeId, VolumeId>,
 }
@@ -82,9 +84,14 @@ impl Parts {
                 ..self.sources.volumes[original]
             };
             volume.name.push_str("_refl");
+            let last_copy = volume.daughters.len() as i32 - 1;
             for daughter in &mut volume.daughters {
                 let mut placement = self.placements[*daughter].clone();
                 placement.volume = self.twins[&placement.volume];
+                // Geant4's twin is reflected in z, and still counts its slices from its own −z.
+                if self.sliced_in_z.contains(&source.draft) {
+                    placement.copy_number = last_copy - placement.copy_number;
+                }
                 *daughter =
                     self.push_placement(placement, (source, self.sources.placements[*daughter].1))?;
             }

@@ -6,7 +6,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DAffine3, DVec2, DVec3};
-use photora_detector::{Sector, Shape};
+use photora_detector::{MAX_LENGTH_MM, Sector, Shape};
 
 use crate::gdml::MAX_PLACEMENTS;
 use crate::gdml::draft::{Axis, Slicing};
@@ -14,10 +14,15 @@ use crate::gdml::draft::{Axis, Slicing};
 /// How far slices may reach beyond their mother, as a part of its extent: widths are often rounded.
 const TOLERANCE: f64 = 1e-5;
 
-type Slice = (DAffine3, Option<Shape>);
+pub(super) type Slice = (DAffine3, Option<Shape>);
 
-/// Each slice's transform and shape. A replica in a mother that we cannot cut keeps its own solid.
-pub(super) fn slices(mother: &Shape, slicing: &Slicing) -> Result<Vec<Slice>, String> {
+/// Each slice's transform and shape, which is not yet checked. A replica in a mother that we cannot cut keeps its own
+/// solid.
+pub(super) fn slices<'a>(
+    mother: &'a Shape,
+    slicing: &'a Slicing,
+    warn: &mut dyn FnMut(&str),
+) -> Result<impl ExactSizeIterator<Item = Slice> + use<'a>, String> {
     let &Slicing {
         is_division,
         axis,
@@ -57,15 +62,26 @@ pub(super) fn slices(mother: &Shape, slicing: &Slicing) -> Result<Vec<Slice>, St
             };
             before >= 0.0 && before + span <= extent * (1.0 + 2.0 * TOLERANCE)
         }
-        None => span.is_finite(),
+        None => span + offset.abs() <= MAX_LENGTH_MM,
     };
     if !fits || count == 0 || width <= 0.0 {
         let unit = if axis == Axis::Phi { "rad" } else { "mm" };
         return Err(format!("{count} slices of {width} {unit} do not fit"));
     }
-    let slice = |copy| {
+    match range {
+        None => warn(
+            "the replicas keep their own solid, which must fit; Geant4 would cut them from the mother",
+        ),
+        Some([_, extent]) if !is_division && span < extent * (1.0 - TOLERANCE) => {
+            warn(
+                "the replicas do not fill their mother, as Geant4 requires; here the rest stays the mother's",
+            );
+        }
+        Some(_) => {}
+    }
+    Ok((0..count).map(move |copy| {
         let low = start + width * copy as f64;
-        let slice = match (axis, range) {
+        match (axis, range) {
             (Axis::Phi, _) => wedge(mother, is_division, low, width),
             (Axis::Rho, _) => (
                 DAffine3::IDENTITY,
@@ -78,14 +94,8 @@ pub(super) fn slices(mother: &Shape, slicing: &Slicing) -> Result<Vec<Slice>, St
                 DAffine3::from_translation(DVec3::AXES[axis] * (low + width / 2.0)),
                 None,
             ),
-        };
-        slice
-            .1
-            .as_ref()
-            .map_or(Ok(()), Shape::check)
-            .map(|()| slice)
-    };
-    (0..count).map(slice).collect()
+        }
+    }))
 }
 
 /// Where the mother starts along the axis, and its extent, if we can cut it.

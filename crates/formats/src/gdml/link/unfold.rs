@@ -8,10 +8,11 @@ use photora_detector::{
 };
 
 use super::parts::{Parts, Source, within_limit};
-use super::slices::slices;
+use super::slices::{Slice, slices};
 use crate::error::excerpt;
 use crate::gdml::Result;
-use crate::gdml::draft::{Arrangement, Daughter, VolumeDraft};
+use crate::gdml::draft::{Arrangement, Axis, Daughter, VolumeDraft};
+use crate::gdml::notes::Warnings;
 
 /// The deepest nesting of assemblies in assemblies, or of slices in slices.
 const MAX_DEPTH: usize = 64;
@@ -45,6 +46,7 @@ struct Assembly {
 pub(super) struct Unfolder<'a> {
     drafts: &'a [VolumeDraft],
     links: &'a [Links],
+    warnings: &'a mut Warnings,
     pub parts: Parts,
     /// The volume of each draft, unless it is an assembly.
     pub built: Vec<Option<VolumeId>>,
@@ -54,10 +56,16 @@ pub(super) struct Unfolder<'a> {
 }
 
 impl<'a> Unfolder<'a> {
-    pub fn new(drafts: &'a [VolumeDraft], links: &'a [Links], solids: Vec<Solid>) -> Self {
+    pub fn new(
+        drafts: &'a [VolumeDraft],
+        links: &'a [Links],
+        solids: Vec<Solid>,
+        warnings: &'a mut Warnings,
+    ) -> Self {
         Self {
             drafts,
             links,
+            warnings,
             parts: Parts::new(solids),
             built: vec![None; drafts.len()],
             assemblies: HashMap::new(),
@@ -151,52 +159,57 @@ impl<'a> Unfolder<'a> {
         volume: VolumeId,
         depth: usize,
     ) -> Result<()> {
-        let origin = &daughter.origin;
-        let placement = |volume, copy_number, transform| Placement {
-            name: daughter.name.clone(),
-            origin: origin.clone(),
-            copy_number,
-            volume,
-            transform,
-        };
-        let copies = match &daughter.arrangement {
-            Arrangement::Single {
+        match &daughter.arrangement {
+            &Arrangement::Single {
                 copy_number,
                 transform,
-            } => {
-                self.place(mother, placement(volume, *copy_number, *transform))?;
-                &Vec::new()
-            }
+            } => self.place(mother, copy_of(daughter, volume, copy_number, transform))?,
             Arrangement::Slices(slicing) => {
-                let mother_draft = &self.drafts[mother.source.draft];
-                let about = |cause| {
-                    origin.error(format!(
-                        "in the volume {}, {cause}",
-                        excerpt(&mother_draft.name)
-                    ))
-                };
-                if mother_draft.daughters.len() > 1 && !slicing.is_division {
-                    return Err(about("a replica must be the only daughter".into()));
+                let (draft, origin) = (&self.drafts[mother.source.draft], &daughter.origin);
+                let about =
+                    |cause: &str| format!("in the volume {}, {cause}", excerpt(&draft.name));
+                if draft.daughters.len() > 1 {
+                    return Err(
+                        origin.error(about("a replica or division must be the only daughter"))
+                    );
                 }
-                &slices(&self.parts.solids[mother.solid].shape, slicing).map_err(about)?
+                if slicing.axis == Axis::Straight(2) {
+                    self.parts.sliced_in_z.insert(mother.source.draft);
+                }
+                let whole = self.parts.solids[mother.solid].shape.clone();
+                let warn = &mut |cause: &str| self.warnings.add(origin, about(cause));
+                let copies =
+                    slices(&whole, slicing, warn).map_err(|cause| origin.error(about(&cause)))?;
+                self.place_series(mother, daughter, volume, copies, depth)?;
             }
-            Arrangement::Parameterised(copies) => copies,
-        };
-        within_limit(self.parts.placements.len() + copies.len(), origin)?;
-        let mut sized = volume;
-        for (copy_number, (transform, shape)) in (0..).zip(copies) {
-            sized = match shape {
-                None => volume,
-                Some(shape)
-                    if *shape == self.parts.solids[self.parts.volumes[sized].solid].shape =>
-                {
-                    sized
-                }
-                Some(shape) => self.reshaped(volume, shape, origin, depth)?,
-            };
-            self.place(mother, placement(sized, copy_number, *transform))?;
+            Arrangement::Parameterised(copies) => {
+                self.place_series(mother, daughter, volume, copies.iter().cloned(), depth)?;
+            }
         }
         mother.count += 1;
+        Ok(())
+    }
+
+    /// Numbers the copies from 0. Neighbours of one shape share a volume.
+    fn place_series(
+        &mut self,
+        mother: &mut Mother,
+        daughter: &Daughter,
+        volume: VolumeId,
+        copies: impl ExactSizeIterator<Item = Slice>,
+        depth: usize,
+    ) -> Result<()> {
+        within_limit(self.parts.placements.len() + copies.len(), &daughter.origin)?;
+        let mut sized = volume;
+        for (copy_number, (transform, shape)) in (0..).zip(copies) {
+            let previous = &self.parts.solids[self.parts.volumes[sized].solid].shape;
+            sized = match shape {
+                None => volume,
+                Some(shape) if shape == *previous => sized,
+                Some(shape) => self.reshaped(volume, shape, &daughter.origin, depth)?,
+            };
+            self.place(mother, copy_of(daughter, sized, copy_number, transform))?;
+        }
         Ok(())
     }
 
@@ -261,7 +274,7 @@ impl<'a> Unfolder<'a> {
     fn reshaped(
         &mut self,
         original: VolumeId,
-        shape: &Shape,
+        shape: Shape,
         at: &Origin,
         depth: usize,
     ) -> Result<VolumeId> {
@@ -270,6 +283,9 @@ impl<'a> Unfolder<'a> {
                 "replicas are nested deeper than the limit of {MAX_DEPTH}"
             )));
         }
+        shape
+            .check()
+            .map_err(|cause| at.error(format!("in a slice, {cause}")))?;
         let (mut volume, source) = (
             self.parts.volumes[original].clone(),
             self.parts.sources.volumes[original],
@@ -279,7 +295,7 @@ impl<'a> Unfolder<'a> {
         self.parts.solids.push(Solid {
             name,
             origin: at.clone(),
-            shape: shape.clone(),
+            shape,
         });
         if let [
             Daughter {
@@ -298,5 +314,20 @@ impl<'a> Unfolder<'a> {
             }
         }
         Ok(self.parts.push_volume(volume, source))
+    }
+}
+
+fn copy_of(
+    daughter: &Daughter,
+    volume: VolumeId,
+    copy_number: i32,
+    transform: DAffine3,
+) -> Placement {
+    Placement {
+        name: daughter.name.clone(),
+        origin: daughter.origin.clone(),
+        copy_number,
+        volume,
+        transform,
     }
 }

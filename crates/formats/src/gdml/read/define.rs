@@ -97,8 +97,10 @@ impl Reader<'_> {
             "matrix" => reader.matrix(element),
             tag => {
                 if let Some(&(_, kind)) = VECTORS.iter().find(|row| row.0 == tag) {
-                    let (name, vector) =
-                        (reader.name(element, "name")?, reader.vector(element, kind)?);
+                    let (name, vector) = (
+                        reader.name(element, "name")?,
+                        reader.vector(element, kind, &Pose::default())?,
+                    );
                     reader.definitions.vectors[kind as usize].insert(name, vector);
                 }
                 Ok(())
@@ -110,6 +112,7 @@ impl Reader<'_> {
     fn any_unit(&self, element: Element) -> Result<f64> {
         match element.get("unit") {
             Some("meV") => Ok(1e-9),
+            Some("") => Err(element.error("the quantity's unit is empty")),
             unit => unit
                 .and_then(|unit| LENGTH.value(unit))
                 .map_or_else(|| self.number_or(element, "unit", 1.0), Ok),
@@ -184,13 +187,20 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn vector(&self, element: Element, kind: Vector) -> Result<DVec3> {
-        let (unit, default) = match kind {
-            Vector::Position => (LENGTH.of(element, "unit")?, 0.0),
-            Vector::Rotation => (ANGLE.of(element, "unit")?, 0.0),
-            Vector::Scale => (1.0, 1.0),
+    /// As in Geant4, what the element leaves out is taken from `before`.
+    fn vector(&self, element: Element, kind: Vector, before: &Pose) -> Result<DVec3> {
+        let unit = match kind {
+            Vector::Position => LENGTH.of(element, "unit")?,
+            Vector::Rotation => ANGLE.of(element, "unit")?,
+            Vector::Scale => 1.0,
         };
-        let [x, y, z] = ["x", "y", "z"].map(|axis| self.number_or(element, axis, default));
+        let [x, y, z] = [0, 1, 2].map(|axis| {
+            self.number_or(
+                element,
+                ["x", "y", "z"][axis],
+                before.0[kind as usize][axis],
+            )
+        });
         let vector = DVec3::new(x?, y?, z?) * unit;
         if vector.abs().max_element() > MAX_LENGTH_MM {
             return Err(element.error(format!(
@@ -219,7 +229,7 @@ impl Reader<'_> {
     pub(super) fn add_to_pose(&self, element: Element, tag: &str, pose: &mut Pose) -> Result<()> {
         for (name, kind) in VECTORS {
             pose.0[kind as usize] = match tag.strip_prefix(name) {
-                Some("") => self.vector(element, kind)?,
+                Some("") => self.vector(element, kind, pose)?,
                 Some("ref") => self.defined_vector(element, "ref", kind)?,
                 _ => continue,
             };

@@ -1,5 +1,6 @@
 //! `replicavol`, `divisionvol` and `paramvol`.
 
+use glam::DAffine3;
 use photora_detector::Shape;
 
 use super::Reader;
@@ -69,6 +70,20 @@ impl Reader<'_> {
             self.warn(
                 element,
                 "as in Geant4, replicas along x, y or z ignore their offset",
+            );
+        }
+        if self.pose(rule)?.of_volume() != DAffine3::IDENTITY {
+            self.warn(
+                rule,
+                "as in Geant4, replicas ignore their position and rotation",
+            );
+        }
+        if self.number(element, "copy_num_start")? != 0.0
+            || self.number_or(element, "copy_num_step", 1.0)? != 1.0
+        {
+            self.warn(
+                element,
+                "as in Geant4, replicas are numbered from 0 in steps of 1",
             );
         }
         Ok(slicing)

@@ -1,6 +1,6 @@
 //! The `solids` section, and solids that are made of others.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use photora_detector::{Operand, Operation, Shape, Solid, without_address};
 
 use super::Reader;
@@ -106,10 +106,15 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn reflection(&self, element: Element) -> Result<Pose> {
+    fn reflection(&mut self, element: Element) -> Result<Pose> {
         let position = self.numbers(element, ["dx", "dy", "dz"], LENGTH.of(element, "lunit")?)?;
         let angles = self.numbers(element, ["rx", "ry", "rz"], ANGLE.of(element, "aunit")?)?;
         let [x, y, z] = ["sx", "sy", "sz"].map(|axis| self.number_or(element, axis, 1.0));
-        Ok(Pose([position, angles, [x?, y?, z?]].map(DVec3::from)))
+        let pose = Pose([position, angles, [x?, y?, z?]].map(DVec3::from));
+        // Geant4 bounds the solid with the transform, but traces it with the inverse.
+        if !(pose.of_operand() * pose.of_operand()).abs_diff_eq(DAffine3::IDENTITY, 1e-6) {
+            self.warn(element, "Geant4 traces a `reflectedSolid` correctly only if it is a plain mirror image; here it is scaled, turned and then moved");
+        }
+        Ok(pose)
     }
 }

@@ -56,6 +56,12 @@ impl Reader<'_> {
             }
             Ok(())
         })?;
+        if element.tag() == "assembly" && !auxiliaries.is_empty() {
+            self.warn(
+                element,
+                "as in Geant4, an assembly's `auxiliary` is ignored; tag its volumes",
+            );
+        }
         let body = match (element.tag(), solid, material) {
             ("assembly", ..) => None,
             (_, Some(solid), Some(material)) => Some(Body { solid, material }),

@@ -84,13 +84,16 @@ pub(super) fn unusable(
 }
 
 impl Reader<'_> {
-    /// The value of an attribute; 0 without it, as in Geant4.
+    /// The value of an attribute; 0 if it is missing or empty, as in Geant4.
     pub(super) fn number(&self, element: Element, attribute: &str) -> Result<f64> {
         self.number_or(element, attribute, 0.0)
     }
 
     pub(super) fn number_or(&self, element: Element, attribute: &str, default: f64) -> Result<f64> {
         element.get(attribute).map_or(Ok(default), |text| {
+            if text.is_empty() {
+                return Ok(0.0);
+            }
             let value = self.definitions.evaluator.evaluate(text);
             value.map_err(|error| unusable(element, attribute, text, error))
         })
@@ -117,7 +120,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn integer(&self, element: Element, attribute: &str) -> Result<i32> {
-        element.get(attribute).map_or(Ok(0), |text| {
+        let written = element.get(attribute).filter(|text| !text.is_empty());
+        written.map_or(Ok(0), |text| {
             let value = self.definitions.evaluator.evaluate_integer(text);
             value.map_err(|error| unusable(element, attribute, text, error))
         })
