@@ -2,6 +2,7 @@
 
 mod arrays;
 mod folders;
+mod gdml;
 mod meshes;
 mod mutations;
 mod tables;

@@ -38,15 +38,15 @@ const SNIPPETS: [&str; 24] = [
 ];
 
 /// Where to cut, how many bytes, and what to put there.
-type Edit = (Index, usize, Vec<u8>);
+pub type Edit = (Index, usize, Vec<u8>);
 
-fn edits() -> impl Strategy<Value = Vec<Edit>> {
+pub fn edits() -> impl Strategy<Value = Vec<Edit>> {
     let snippet = prop_oneof![3 => select(&SNIPPETS[..]).prop_map(Vec::from), 1 => any::<u8>().prop_map(|byte| vec![byte])];
     let length = prop_oneof![6 => 0..2usize, 2 => 0..20usize, 1 => Just(10_000)];
     prop::collection::vec((any::<Index>(), length, snippet), 1..4)
 }
 
-fn damaged(mut bytes: Vec<u8>, edits: Vec<Edit>) -> Vec<u8> {
+pub fn damaged(mut bytes: Vec<u8>, edits: Vec<Edit>) -> Vec<u8> {
     for (place, length, snippet) in edits {
         let start = place.index(bytes.len() + 1);
         bytes.splice(start..(start + length).min(bytes.len()), snippet);
