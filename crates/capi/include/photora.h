@@ -27,7 +27,7 @@ enum {
 /* The library's version, such as "0.1.0". */
 const char *photora_version(void);
 
-/* The cause of this thread's last failure, or "". Valid until this thread's next failure. */
+/* The cause of this thread's last failure, in one line, or "". Valid until its next failure. */
 const char *photora_last_error(void);
 
 /* ---- Optical photons ---------------------------------------------------------------------- */

@@ -35,9 +35,15 @@ impl Failure {
 
 impl From<engine::Error> for Failure {
     fn from(error: engine::Error) -> Self {
+        // The terminal's layout, with advice below a margin, becomes one line for a log.
+        let shown = error.to_string();
+        let lines = shown.lines().map(str::trim).filter(|&line| line != "|");
+        let parts: Vec<_> = lines
+            .map(|line| line.trim_start_matches("= help: "))
+            .collect();
         match error.kind() {
-            engine::ErrorKind::Input => Self::input(error.to_string()),
-            _ => Self::other(error.to_string()),
+            engine::ErrorKind::Input => Self::input(parts.join("; ")),
+            _ => Self::other(parts.join("; ")),
         }
     }
 }

@@ -163,17 +163,27 @@ static void hits_depend_on_seed_and_event_but_not_on_threads(const char *pool) {
 
 static void bad_options_are_refused(void) {
     const char *faults[][2] = {
-        {"sead=1", "did you mean `seed`"}, {"seed", "name=value"},         {"seed=-1", "seed=-1"},
-        {"device=graphics", "`gpu`"},      {"threads=0", "threads"},       {"threads=1e9", "threads"},
-        {"max_steps=0", "limit of steps"}, {"max_steps=1e10", "too large"}, {"merge_window=0", "above 0"},
-        {"merge_window=1mm", "a time"},    {"merge_window=nan", "nan"},    {"sensitive=sensro", "`sensor`"},
-        {"hit_rule=arrival", "SensDet"},   {"seed=\xff", "UTF-8"},
+        {"sead=1", "no such option; did you mean `seed`?"},
+        {"seed", "name=value"},
+        {"seed=-1", "seed=-1"},
+        {"seed=\xff", "UTF-8"},
+        {"device=graphics", "`gpu`"},
+        {"threads=0", "threads"},
+        {"threads=1e9", "threads"},
+        {"max_steps=0", "limit of steps"},
+        {"max_steps=1e10", "too large"},
+        {"merge_window=0", "from 0.001"},
+        {"merge_window=1e-30", "from 0.001"},
+        {"merge_window=1mm", "a time"},
+        {"merge_window=nan", "nan"},
+        {"sensitive=sensro", "`sensor`"},
+        {"hit_rule=arrival", "SensDet"},
     };
     Detector *detector;
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         detector = (Detector *)faults;
         REFUSED(photora_optical_open(gdml, (const char *[]){faults[i][0], NULL}, &detector), faults[i][1]);
-        EXPECT(detector == NULL);
+        EXPECT(detector == NULL && !strchr(photora_last_error(), '\n'));
     }
     const char *contradiction[] = {"sensitive=sensor", "hit_rule=geant4", NULL};
     REFUSED(photora_optical_open(gdml, contradiction, &detector), "`arrival`");

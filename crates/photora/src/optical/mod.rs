@@ -23,6 +23,9 @@ use photora_optical::OpticalError;
 use crate::error::Error;
 use crate::solver::Solver;
 
+/// The least and the greatest width of the time bins in which hits are merged.
+const MERGE_WINDOW_NS: [f64; 2] = [1e-3, 1e12];
+
 pub(crate) const SOLVER: Solver = Solver {
     name: "optical",
     keys: input::KEYS,

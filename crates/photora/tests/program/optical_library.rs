@@ -1,7 +1,7 @@
 //! `photora::optical`, and `photora bench optical`. The C interface's tests cover refusals and threads.
 
 use photora::ErrorKind;
-use photora::optical::{Detector, Event, HitRule, Photon, Settings};
+use photora::optical::{Detector, Event, Genstep, HitRule, Photon, Settings};
 use serde_json::Value;
 
 use crate::harness::Workplace;
@@ -85,6 +85,94 @@ fn the_limit_of_photons_holds_for_a_whole_call() {
     );
 }
 
+/// Every field of each kind of genstep takes, in turn, values that a faulty application might leave.
+#[test]
+fn a_damaged_genstep_is_refused_by_its_index_or_gives_sound_hits() {
+    let head = |kind: u32| [kind, 0, 0, 40].map(f32::from_bits);
+    let (start, step, particle) = ([0.0; 4], [0.0, 0.0, 2.0, 2.0], [0.0, -1.0, 1.0, 299.0]);
+    let photon = [1.0, 0.0, 0.0, 420.0];
+    let sound: [Genstep; 4] = [
+        [
+            head(18),
+            start,
+            step,
+            particle,
+            [1.0, 350.0, 600.0, 0.0],
+            [1.0, 9.0, 9.0, 299.0],
+        ],
+        [
+            head(5),
+            start,
+            step,
+            particle,
+            [f32::from_bits(1), 0.0, 0.0, 0.0],
+            [4.0, 0.0, 0.0, 0.0],
+        ],
+        [
+            head(6),
+            start,
+            step,
+            photon,
+            [0.0, 1.0, 0.0, 1.0],
+            [50.0, 0.0, 0.0, f32::from_bits(1)],
+        ],
+        [head(14), start, start, step, photon, start],
+    ];
+    let values = [
+        0.0,
+        -1.0,
+        1e-42,
+        1e-20,
+        1e9,
+        -1e17,
+        f32::MAX,
+        f32::INFINITY,
+        f32::NAN,
+    ];
+    let detector = tank(Settings::new().max_photons(100_000));
+    let trace = |gensteps: [Genstep; 2]| detector.trace(Event::new(7).gensteps(gensteps));
+    let mut faults = Vec::new();
+    for (kind, genstep) in sound.into_iter().enumerate() {
+        assert_eq!(trace([genstep; 2]).unwrap().counts().photons, 80);
+        for (field, value) in (0..24).flat_map(|field| values.map(|value| (field, value))) {
+            let mut damaged = genstep;
+            damaged[field / 4][field % 4] = value;
+            let is_finite = |&hit: &Photon| {
+                let rows: [[f32; 4]; 4] = hit.into();
+                rows[..3]
+                    .as_flattened()
+                    .iter()
+                    .all(|value| value.is_finite())
+            };
+            let is_sound = match trace([genstep, damaged]) {
+                Ok(traced) => traced.counts().lost == 0 && traced.hits().iter().all(is_finite),
+                Err(error) => {
+                    let is_named = error.to_string().contains("event 7: genstep 1: ");
+                    is_named && error.kind() == ErrorKind::Input
+                }
+            };
+            if !is_sound {
+                faults.push((kind, field, value));
+            }
+        }
+    }
+    assert_eq!(faults, []);
+}
+
+#[test]
+fn a_built_in_detector_is_benchmarked_with_a_beam_and_gensteps() {
+    let ended = Workplace::new().photora("bench optical --detector water_sphere --photons 1e4");
+    let table = ended.expect(0).stdout;
+    for row in [
+        "set-up",
+        "one event, 1e4 photons",
+        "one core",
+        "100 Cerenkov gensteps, latency",
+    ] {
+        assert!(table.contains(&format!("| water_sphere, {row}")), "{table}");
+    }
+}
+
 #[test]
 fn a_file_is_benchmarked_with_its_own_source() {
     let place = Workplace::new();
@@ -109,6 +197,7 @@ fn a_file_is_benchmarked_with_its_own_source() {
     }
     for fault in [
         "--sensitive absent",
+        "--hit-rule arrival",
         "--position 0,0,1km",
         "--position 1,2",
         "--detector tank",

@@ -73,6 +73,7 @@ impl Detector {
         settings: &Settings,
     ) -> Result<Self> {
         crate::run::check_threads(settings.threads)?;
+        let recording = settings.recording()?;
         let (device, loaded) =
             crate::run::open_device_while(settings.device, settings.threads, read);
         let (
@@ -83,10 +84,6 @@ impl Detector {
             device,
         ) = (loaded?, device?);
         let rules = settings.for_solver(&model)?;
-        let recording = Recording {
-            merge_window_ns: settings.merge_window_ns.map(|window| window as f32),
-            ..Recording::default()
-        };
         let simulation = Simulation::new(&device, Arc::new(model), &rules)?;
         simulation.prepare(&recording)?;
         warnings.extend_from_slice(simulation.warnings());

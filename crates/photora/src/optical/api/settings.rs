@@ -3,6 +3,7 @@
 use photora_optical as solver;
 
 use crate::error::{Error, Result, printable, suggestion};
+use crate::optical::MERGE_WINDOW_NS;
 use crate::optical::detector::sensitive_volumes;
 use crate::options::Device;
 
@@ -42,7 +43,7 @@ pub struct Settings {
     reemission: bool,
     max_steps: u32,
     pub(super) max_photons: u64,
-    pub(super) merge_window_ns: Option<f64>,
+    merge_window_ns: Option<f64>,
 }
 
 impl Default for Settings {
@@ -143,7 +144,7 @@ impl Settings {
         }
     }
 
-    /// Merges an event's hits on one sensor within each time bin of this width.
+    /// Merges an event's hits on one sensor within each time bin of this width, at least 0.001 ns.
     pub fn merge_window_ns(self, window_ns: f64) -> Self {
         Self {
             merge_window_ns: Some(window_ns),
@@ -176,6 +177,19 @@ impl Settings {
                     .help(suggestion(name, &NAMES)));
             }
         })
+    }
+
+    pub(super) fn recording(&self) -> Result<solver::Recording> {
+        let [least, most] = MERGE_WINDOW_NS;
+        match self.merge_window_ns {
+            Some(window) if !(least..=most).contains(&window) => Err(Error::input(format!(
+                "`merge_window` must be from {least} to {most:e} ns, not {window:?} ns"
+            ))),
+            window => Ok(solver::Recording {
+                merge_window_ns: window.map(|window| window as f32),
+                ..solver::Recording::default()
+            }),
+        }
     }
 
     /// The solver's rules for this detector. It is here for the program's benchmarks, and no part

@@ -15,6 +15,7 @@ use photora_optical::{HitRule, MOST_RECORDED_STEPS, Recording, Settings, StepRec
 pub(super) use events::Events;
 pub(super) use source::Source;
 
+use super::MERGE_WINDOW_NS;
 use super::detector::sensitive_volumes;
 use super::inspect::Inspection;
 use super::trace::Trace;
@@ -157,7 +158,10 @@ fn read_recording(root: &Table<'_>, optical: &Table<'_>) -> Result<(bool, Record
         sequences: table.or("sequences", Flag, false)?,
         steps: table.or("steps", STEPS, None)?.map(steps).transpose()?,
         merge_window_ns: optical
-            .get("merge_window", Measure::new("ns", 1e-3, 1e12))?
+            .get(
+                "merge_window",
+                Measure::new("ns", MERGE_WINDOW_NS[0], MERGE_WINDOW_NS[1]),
+            )?
             .map(|window| window as f32),
     };
     Ok((keeps_hits, recording))
