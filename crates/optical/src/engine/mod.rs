@@ -155,6 +155,12 @@ impl Simulation {
         Ok(self.device.prepare_stream(&kernel.entry_point())?)
     }
 
+    /// The GPU's entry point that a run with this recording takes.
+    pub fn kernel_name(&self, recording: &Recording) -> Result<String, OpticalError> {
+        let kernel = self.kernel(recording.wanted(self.step_scale())?, 0, true)?;
+        Ok(kernel.entry_point().name)
+    }
+
     /// Follows the photons of `events`, and hands what they yield to `receive`.
     ///
     /// All events are checked before any photon is born.

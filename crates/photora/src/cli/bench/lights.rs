@@ -9,10 +9,14 @@ const STEP_MM: f32 = 0.5;
 pub const TRACK_STEPS: u32 = 100;
 
 /// The Cerenkov light of a short track, as gensteps.
-pub fn cerenkov_track(start_mm: [f64; 3], photons: u64) -> Light {
-    let gensteps = track(start_mm, photons, cerenkov);
-    let photons = Vec::new();
-    Light::Steps { gensteps, photons }
+pub fn cerenkov_track(start_mm: [f64; 3], photons: u64) -> Vec<Genstep> {
+    track(start_mm, photons, cerenkov)
+}
+
+/// A genstep that carries one photon, and emits so many copies of it.
+pub fn copies(photon: Photon, count: u32) -> Genstep {
+    let [first, second, third, fourth] = PhotonRow::from(photon);
+    [head(14, count), [0.0; 4], first, second, third, fourth]
 }
 
 /// A track along z, whose `step`s share the photons.
@@ -46,24 +50,11 @@ pub fn every_kind(photons: u32) -> Vec<(String, Light)> {
     });
     let track = |step| track([0.0; 3], photons.into(), step);
     let given: Vec<_> = (0..photons).map(input_photon).collect();
-    let [first, second, third, fourth] = input_photon(1);
-    let carrier = [
-        head(14, photons / 2),
-        [0.0; 4],
-        first,
-        second,
-        third,
-        fourth,
-    ];
+    let carrier = copies(input_photon(1).into(), photons / 2);
     let taking = |photons| {
-        [
-            head(19, photons),
-            [0.0; 4],
-            [0.0; 4],
-            [0.0; 4],
-            [0.0; 4],
-            [0.0; 4],
-        ]
+        let mut genstep = Genstep::default();
+        genstep[0] = head(19, photons);
+        genstep
     };
     let mixed = vec![taking(3), carrier, cerenkov(0, 100), taking(photons - 3)];
     let steps = [

@@ -117,7 +117,10 @@ impl Bench<'_> {
                 device: device.name(),
                 figures: rows.figures,
             };
-            let light = &|photons| lights::cerenkov_track(beam.position_mm, photons);
+            let light = &|photons| Light::Steps {
+                gensteps: lights::cerenkov_track(beam.position_mm, photons),
+                photons: Vec::new(),
+            };
             let workload = Workload {
                 simulation: &simulation,
                 light,

@@ -3,7 +3,7 @@
 //! Both devices draw the same random numbers but round differently. So most photons have the same
 //! history on both, and the few others are as if from another seed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use photora::optical::Photon;
 use photora_optical::{Event, OpticalError, PhotonRow, Piece, Recording, Simulation, Tally};
@@ -13,9 +13,9 @@ use photora_runtime::Progress;
 const MOST_ERRORS: f64 = 4.0;
 
 pub struct Run {
-    tally: Tally,
+    pub tally: Tally,
     /// With the index of their event.
-    hits: Vec<(usize, Photon)>,
+    pub hits: Vec<(usize, Photon)>,
     photons: Vec<PhotonRow>,
     sequences: Vec<[u64; 4]>,
     /// Expanded, if they were compressed.
@@ -64,18 +64,22 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Compares all that `recording` asks for. At least `least_share` of each kind of row must match.
-    pub fn new([tested, expected]: [&Run; 2], recording: &Recording, least_share: f64) -> Self {
-        let mut this = Self {
+    /// At least `least_share` of each kind of row must match.
+    pub fn new(least_share: f64) -> Self {
+        Self {
             agrees: true,
             findings: Vec::new(),
             least_share,
-        };
-        this.counts([&tested.tally, &expected.tally]);
-        this.hits([tested, expected], recording.merge_window_ns);
+        }
+    }
+
+    /// Compares all that `recording` asks for.
+    pub fn runs(&mut self, [tested, expected]: [&Run; 2], recording: &Recording) {
+        self.counts([&tested.tally, &expected.tally]);
+        self.hits([tested, expected], recording.merge_window_ns);
         let photons = expected.tally.photons as usize;
         if recording.sequences {
-            this.rows(
+            self.rows(
                 "histories",
                 [&tested.sequences, &expected.sequences],
                 photons,
@@ -83,7 +87,7 @@ impl Comparison {
             );
         }
         if recording.photons {
-            this.rows(
+            self.rows(
                 "final photons",
                 [&tested.photons, &expected.photons],
                 photons,
@@ -92,7 +96,7 @@ impl Comparison {
         }
         if let Some(steps) = &recording.steps {
             let rows = photons * steps.most as usize;
-            this.rows(
+            self.rows(
                 "steps",
                 [&tested.steps, &expected.steps],
                 rows,
@@ -100,19 +104,18 @@ impl Comparison {
             );
         }
         if recording.histories {
-            this.history_tables([&tested.tally, &expected.tally]);
+            self.history_tables([&tested.tally, &expected.tally]);
         }
-        this
     }
 
-    fn require(&mut self, holds: bool, fault: impl FnOnce() -> String) {
+    pub fn require(&mut self, holds: bool, fault: impl FnOnce() -> String) {
         if !holds {
             self.agrees = false;
             self.findings.push(fault());
         }
     }
 
-    fn share(&mut self, name: &str, alike: usize, all: usize) {
+    pub fn share(&mut self, name: &str, alike: usize, all: usize) {
         let share = alike as f64 / all as f64;
         self.agrees &= share >= self.least_share;
         self.findings
@@ -136,14 +139,28 @@ impl Comparison {
     }
 
     /// A hit is known by its event and sensor, and by its photon or, if merged, its time bin.
+    /// Merged hits are alike by as many photons as both have, whichever is the earliest.
     fn hits(&mut self, runs: [&Run; 2], window_ns: Option<f32>) {
         let key = |(event, hit): &(usize, Photon)| {
             let place = window_ns.map_or(hit.index(), |window| (hit.time_ns / window) as u64);
             (*event, hit.sensor(), place)
         };
-        let [tested, expected] = runs.map(|run| run.hits.iter().map(key).collect::<HashSet<_>>());
-        let alike = tested.intersection(&expected).count();
-        self.share("hits", alike, tested.len().max(expected.len()));
+        // A cascade, or a count beyond 16 bits, gives several hits with one key.
+        let mut unmatched = HashMap::<_, Vec<Photon>>::new();
+        for expected in &runs[1].hits {
+            unmatched.entry(key(expected)).or_default().push(expected.1);
+        }
+        let mut alike = 0;
+        for tested @ &(_, hit) in &runs[0].hits {
+            let candidates = unmatched.entry(key(tested)).or_default();
+            let is_alike =
+                |&other: &Photon| window_ns.is_some() || rows_are_alike(&hit.into(), &other.into());
+            if let Some(place) = candidates.iter().position(is_alike) {
+                alike += hit.count().min(candidates.remove(place).count()) as usize;
+            }
+        }
+        let all = runs[0].tally.hits.max(runs[1].tally.hits);
+        self.share("hits", alike, all as usize);
         for run in runs {
             let received: u64 = run.hits.iter().map(|(_, hit)| u64::from(hit.count())).sum();
             self.require(received == run.tally.hits, || {
@@ -152,7 +169,7 @@ impl Comparison {
         }
     }
 
-    fn rows<T>(
+    pub fn rows<T>(
         &mut self,
         name: &str,
         [tested, expected]: [&[T]; 2],

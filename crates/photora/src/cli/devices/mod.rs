@@ -3,6 +3,7 @@
 mod ase;
 mod comparison;
 mod optical;
+mod pair;
 
 use std::process::ExitCode;
 
@@ -36,14 +37,16 @@ pub fn list(check: Option<Option<String>>) -> Result<ExitCode, Error> {
         for number in 0..gpus {
             let gpu = Device::open_gpu(number)?;
             print(&format!("GPU {number}, {}:\n", gpu.name()));
-            all_agree &= optical::check(&gpu, &cpu, optical::PHOTONS);
+            optical::check([&gpu, &cpu], optical::PHOTONS, &mut |agrees, finding| {
+                all_agree &= report(agrees, finding);
+            });
         }
     }
-    Ok(if all_agree {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::from(FAILED)
-    })
+    if all_agree {
+        return Ok(print("All agree.\n"));
+    }
+    print("Not all agree: see the lines that start with FAILED.\n");
+    Ok(ExitCode::from(FAILED))
 }
 
 /// Prints one line of the check, and hands its verdict back.

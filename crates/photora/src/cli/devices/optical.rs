@@ -1,13 +1,11 @@
-//! The optical solver on a GPU against the CPU, with every kind of recording and source.
-
-use std::sync::Arc;
+//! The optical solver on a GPU against the CPU: every kernel, with every recording and source.
 
 use photora_detector::Detector;
-use photora_optical::{Event, HitRule, Light, Recording, Settings, Simulation, StepRecording};
+use photora_optical::{Event, HitRule, Light, Recording, Settings, StepRecording};
 use photora_runtime::Device;
 
-use super::comparison::{Comparison, Run};
-use super::report;
+use super::comparison::Comparison;
+use super::pair::Pair;
 use crate::cli::bench::detectors::{
     self, BuiltIn, PLAIN_TANK, TANK, TANK_NO_CASCADES, WATER_SPHERE,
 };
@@ -15,86 +13,162 @@ use crate::cli::bench::{Outcome, lights};
 
 /// The photons of one comparison.
 pub const PHOTONS: u32 = 100_000;
-const SEED: u64 = 1;
-const LEAST_SHARE_IN_WATER: f64 = 0.99;
-/// Every curved mirror and every reflection of a long path magnifies a rounding difference.
-const LEAST_SHARE: f64 = 0.9;
+/// So many times more photons do not fit into the launches that a GPU has under way at once.
+const LONG_RUN: u32 = 30;
 
-/// Whether `tested` agrees with `reference` in everything. A run that fails is a disagreement.
-pub fn check(tested: &Device, reference: &Device, photons: u32) -> bool {
-    let devices = [tested, reference];
-    let mut all_agree = true;
+/// Tests the first device against the second, and gives `report` each verdict with its finding.
+/// A run that fails is a disagreement.
+pub fn check(devices: [&Device; 2], photons: u32, report: &mut dyn FnMut(bool, &str)) {
+    let mut check = Check {
+        devices,
+        photons,
+        report,
+    };
     for built_in in &detectors::ALL {
-        all_agree &= or_report(built_in.name, recordings(devices, built_in, photons));
+        check.with(
+            built_in,
+            |_, _| (),
+            |check, pair| {
+                check.recordings(pair, built_in);
+                check.tell(pair.name, "picture", pair.pictures(photons));
+            },
+        );
     }
     for tank in [&TANK, &TANK_NO_CASCADES, &PLAIN_TANK] {
-        all_agree &= or_report(tank.name, sources_and_settings(devices, tank, photons));
+        check.sources_and_settings(tank);
     }
-    all_agree
+    check.with(&WATER_SPHERE, |_, _| (), Check::long_runs);
 }
 
-fn or_report(name: &str, outcome: Outcome<bool>) -> bool {
-    outcome.unwrap_or_else(|error| report(false, &format!("optical, {name}: {error}")))
+struct Check<'a> {
+    devices: [&'a Device; 2],
+    photons: u32,
+    report: &'a mut dyn FnMut(bool, &str),
 }
 
-fn recordings(devices: [&Device; 2], built_in: &BuiltIn, photons: u32) -> Outcome<bool> {
-    let pair = Pair::new(devices, built_in, |_| Settings::default())?;
-    // Of unequal sizes, so that launches and warps hold parts of several.
-    let sizes = [photons - photons / 3 - 7, 0, 7, photons / 3];
-    let events = events(sizes.map(|size| Light::Beam {
-        beam: built_in.beam(),
-        photons: size.into(),
-    }));
-    let recording = |change: fn(&mut Recording)| {
-        let mut recording = Recording::default();
-        change(&mut recording);
-        recording
-    };
-    let kinds = [
-        ("hits only", Recording::default()),
-        (
-            "merged hits",
-            recording(|it| it.merge_window_ns = Some(2.0)),
-        ),
-        ("history table", recording(|it| it.histories = true)),
-        ("sequences", recording(|it| it.sequences = true)),
-        ("final photons", recording(|it| it.photons = true)),
-        ("steps", recording(|it| it.steps = Some(steps(false)))),
-        (
-            "compressed steps",
-            recording(|it| it.steps = Some(steps(true))),
-        ),
-        ("all records", all_records()),
-    ];
-    let verdicts = kinds.map(|(name, recording)| pair.compare(name, &events, &recording));
-    Ok(verdicts.iter().all(|&agrees| agrees))
+type Change = fn(&mut Settings, &Detector);
+
+impl<'a> Check<'a> {
+    fn with(
+        &mut self,
+        built_in: &BuiltIn,
+        change: Change,
+        work: impl FnOnce(&mut Self, &Pair<'a>),
+    ) {
+        match Pair::new(self.devices, built_in, change) {
+            Ok(pair) => work(self, &pair),
+            Err(error) => self.tell(built_in.name, "set-up", Err(error)),
+        }
+    }
+
+    fn tell(&mut self, detector: &str, what: &str, outcome: Outcome<Comparison>) {
+        let (agrees, findings) = match outcome {
+            Ok(comparison) => (comparison.agrees, comparison.findings.join(", ")),
+            Err(error) => (false, error.to_string()),
+        };
+        (self.report)(agrees, &format!("optical, {detector}, {what}: {findings}"));
+    }
+
+    fn compare(&mut self, pair: &Pair<'_>, what: &str, events: &[Event], recording: &Recording) {
+        let kernel = pair.simulations[0]
+            .kernel_name(recording)
+            .unwrap_or_default();
+        self.tell(
+            pair.name,
+            &format!("{what} [{kernel}]"),
+            pair.runs(events, recording),
+        );
+    }
+
+    /// With hits only and with records, which take different kernels.
+    fn compare_both_ways(&mut self, pair: &Pair<'_>, what: &str, light: Light) {
+        let events = events([light]);
+        self.compare(pair, what, &events, &Recording::default());
+        self.compare(
+            pair,
+            &format!("{what}, all records"),
+            &events,
+            &all_records(),
+        );
+    }
+
+    fn recordings(&mut self, pair: &Pair<'_>, built_in: &BuiltIn) {
+        // Of unequal sizes, so that launches and warps hold parts of several.
+        let (third, fifth) = (self.photons / 3, self.photons / 5);
+        let sizes = [self.photons - third - fifth - 7, 0, 7, third, fifth];
+        let events = events(sizes.map(|size| light(built_in, size)));
+        let kinds = [
+            ("hits only", Recording::default()),
+            ("merged hits", merging()),
+            ("history table", recording(|it| it.histories = true)),
+            ("sequences", recording(|it| it.sequences = true)),
+            ("final photons", recording(|it| it.photons = true)),
+            ("steps", recording(|it| it.steps = steps(false))),
+            ("compressed steps", recording(|it| it.steps = steps(true))),
+            ("all records", all_records()),
+        ];
+        for (what, recording) in &kinds {
+            self.compare(pair, what, &events, recording);
+        }
+        for (what, recording) in &kinds[..2] {
+            let what = format!("{what}, in one run and on several threads");
+            self.tell(
+                pair.name,
+                &what,
+                pair.together_and_apart(&events, recording),
+            );
+        }
+    }
+
+    fn sources_and_settings(&mut self, tank: &BuiltIn) {
+        self.with(
+            tank,
+            |_, _| (),
+            |check, pair| {
+                for (what, light) in lights::every_kind(check.photons) {
+                    check.compare_both_ways(pair, &what, light);
+                }
+            },
+        );
+        let changes: [(&str, Change); 4] = [
+            ("Opticks' rule", |it, _| it.hit_rule = HitRule::Opticks),
+            ("arrival", |it, tank| {
+                it.hit_rule = HitRule::Arrival(tank.volumes_named("sensor"))
+            }),
+            ("re-emission", |it, _| it.reemission = true),
+            ("3 steps at most", |it, _| it.max_steps = 3),
+        ];
+        for (what, change) in changes {
+            self.with(tank, change, |check, pair| {
+                check.compare_both_ways(pair, what, light(tank, check.photons));
+            });
+        }
+    }
+
+    fn long_runs(&mut self, pair: &Pair<'_>) {
+        let events = events([light(&WATER_SPHERE, LONG_RUN * self.photons)]);
+        self.compare(pair, "a long run", &events, &Recording::default());
+        self.compare(pair, "a long run, merged hits", &events, &merging());
+
+        // On a GPU the numbers of the photons that matter straddle 2³². A CPU would take minutes.
+        let photons = u64::from(self.photons);
+        let middle = if self.devices[0].is_gpu() {
+            1 << 32
+        } else {
+            photons
+        };
+        let what = format!("photons numbered about {middle}");
+        self.tell(
+            pair.name,
+            &what,
+            pair.late_photons(middle - photons / 2, photons),
+        );
+    }
 }
 
-fn sources_and_settings(devices: [&Device; 2], tank: &BuiltIn, photons: u32) -> Outcome<bool> {
-    let mut all_agree = true;
-    let pair = Pair::new(devices, tank, |_| Settings::default())?;
-    for (name, light) in lights::every_kind(photons) {
-        all_agree &= pair.compare_both_ways(&name, light);
-    }
-    type Change = fn(&mut Settings, &Detector);
-    let changes: [(&str, Change); 4] = [
-        ("Opticks' rule", |it, _| it.hit_rule = HitRule::Opticks),
-        ("arrival", |it, tank| {
-            it.hit_rule = HitRule::Arrival(tank.volumes_named("sensor"))
-        }),
-        ("re-emission", |it, _| it.reemission = true),
-        ("3 steps at most", |it, _| it.max_steps = 3),
-    ];
-    for (name, change) in changes {
-        let pair = Pair::new(devices, tank, |detector| {
-            let mut settings = Settings::default();
-            change(&mut settings, detector);
-            settings
-        })?;
-        let (beam, photons) = (tank.beam(), photons.into());
-        all_agree &= pair.compare_both_ways(name, Light::Beam { beam, photons });
-    }
-    Ok(all_agree)
+fn light(built_in: &BuiltIn, photons: u32) -> Light {
+    let (beam, photons) = (built_in.beam(), photons.into());
+    Light::Beam { beam, photons }
 }
 
 fn events<const N: usize>(lights: [Light; N]) -> Vec<Event> {
@@ -104,11 +178,21 @@ fn events<const N: usize>(lights: [Light; N]) -> Vec<Event> {
         .collect()
 }
 
-fn steps(compressed: bool) -> StepRecording {
-    StepRecording {
+fn recording(change: fn(&mut Recording)) -> Recording {
+    let mut recording = Recording::default();
+    change(&mut recording);
+    recording
+}
+
+fn merging() -> Recording {
+    recording(|it| it.merge_window_ns = Some(2.0))
+}
+
+fn steps(compressed: bool) -> Option<StepRecording> {
+    Some(StepRecording {
         most: 4,
         compressed,
-    }
+    })
 }
 
 fn all_records() -> Recording {
@@ -116,97 +200,78 @@ fn all_records() -> Recording {
         histories: true,
         photons: true,
         sequences: true,
-        steps: Some(steps(false)),
+        steps: steps(false),
         ..Recording::default()
-    }
-}
-
-/// One detector on both devices.
-struct Pair {
-    name: &'static str,
-    simulations: [Simulation; 2],
-}
-
-impl Pair {
-    fn new(
-        devices: [&Device; 2],
-        built_in: &BuiltIn,
-        settings: impl FnOnce(&Detector) -> Settings,
-    ) -> Outcome<Self> {
-        let name = built_in.name;
-        let detector =
-            Arc::new(photora_formats::parse_gdml(&(built_in.gdml)(), name.as_ref())?.value);
-        let settings = settings(&detector);
-        let [tested, reference] =
-            devices.map(|device| Simulation::new(device, detector.clone(), &settings));
-        Ok(Self {
-            name,
-            simulations: [tested?, reference?],
-        })
-    }
-
-    fn compare(&self, what: &str, events: &[Event], recording: &Recording) -> bool {
-        let name = format!("{}, {what}", self.name);
-        let least_share = if self.name == WATER_SPHERE.name {
-            LEAST_SHARE_IN_WATER
-        } else {
-            LEAST_SHARE
-        };
-        let compare = || {
-            let [tested, reference] = self
-                .simulations
-                .each_ref()
-                .map(|simulation| Run::new(simulation, events, recording, SEED));
-            let comparison = Comparison::new([&tested?, &reference?], recording, least_share);
-            let findings = comparison.findings.join(", ");
-            Ok(report(
-                comparison.agrees,
-                &format!("optical, {name}: {findings}"),
-            ))
-        };
-        or_report(&name, compare())
-    }
-
-    /// With hits only and with records, which take different kernels.
-    fn compare_both_ways(&self, what: &str, light: Light) -> bool {
-        let events = events([light]);
-        self.compare(what, &events, &Recording::default())
-            & self.compare(&format!("{what}, all records"), &events, &all_records())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use photora_runtime::DeviceChoice;
 
+    use super::super::comparison::Run;
+    use super::super::pair::LEAST_SHARE;
+    use super::*;
+
     #[test]
-    fn the_best_device_agrees_with_one_thread() {
+    fn the_best_device_agrees_with_one_thread_in_every_kernel() {
         let tested = Device::open(DeviceChoice::Auto, Some(2)).unwrap();
         let reference = Device::open(DeviceChoice::Cpu, Some(1)).unwrap();
-        assert!(check(&tested, &reference, 5000));
+        let photons = if tested.is_gpu() { PHOTONS } else { 2000 };
+        let mut findings = String::new();
+        check([&tested, &reference], photons, &mut |agrees, finding| {
+            assert!(agrees, "{finding}");
+            findings += finding;
+        });
+
+        let source = include_str!("../../../../../kernels/optical/src/entry_points.rs");
+        let kernels = source
+            .lines()
+            .filter_map(|line| line.split_once(": Transport<"));
+        let kernels: Vec<_> = kernels.map(|(name, _)| name.trim()).collect();
+        assert!(!kernels.is_empty());
+        for kernel in kernels {
+            let is_compared = findings.contains(&format!("[{kernel}]"));
+            assert!(is_compared, "no built-in detector takes {kernel}");
+        }
+    }
+
+    fn runs(seeds: [u64; 2], recording: &Recording) -> [Run; 2] {
+        let cpu = Device::open(DeviceChoice::Cpu, Some(1)).unwrap();
+        let pair = Pair::new([&cpu; 2], &WATER_SPHERE, |_, _| ()).unwrap();
+        let events = events([light(&WATER_SPHERE, 2000)]);
+        seeds.map(|seed| Run::new(&pair.simulations[0], &events, recording, seed).unwrap())
+    }
+
+    fn compared(runs: &[Run; 2], recording: &Recording) -> Comparison {
+        let mut comparison = Comparison::new(LEAST_SHARE);
+        comparison.runs(runs.each_ref(), recording);
+        comparison
     }
 
     /// The counts of another seed are within errors, so only the rows can tell.
     #[test]
     fn another_seed_disagrees_in_every_kind_of_row() {
-        let cpu = Device::open(DeviceChoice::Cpu, Some(1)).unwrap();
-        let pair = Pair::new([&cpu; 2], &WATER_SPHERE, |_| Settings::default()).unwrap();
-        let (beam, photons) = (WATER_SPHERE.beam(), 2000);
-        let events = events([Light::Beam { beam, photons }]);
-        let run = |seed| Run::new(&pair.simulations[0], &events, &all_records(), seed).unwrap();
-        let comparison = Comparison::new([&run(1), &run(2)], &all_records(), LEAST_SHARE);
+        let comparison = compared(&runs([1, 2], &all_records()), &all_records());
         assert!(!comparison.agrees);
         for kind in ["hits", "histories", "final photons", "steps"] {
             let ending = format!("% of {kind} alike");
-            let percent = comparison
-                .findings
-                .iter()
-                .find_map(|finding| finding.strip_suffix(&ending));
-            assert!(
-                percent.unwrap().parse::<f64>().unwrap() < 50.0,
-                "{kind}: {percent:?}"
-            );
+            let mut findings = comparison.findings.iter();
+            let percent = findings.find_map(|finding| finding.strip_suffix(&ending));
+            let percent: f64 = percent.unwrap().parse().unwrap();
+            assert!(percent < 50.0, "{kind}: {percent}");
+        }
+    }
+
+    #[test]
+    fn hits_of_the_right_photons_at_wrong_times_disagree() {
+        for recording in [Recording::default(), merging()] {
+            let mut runs = runs([1, 1], &recording);
+            assert!(compared(&runs, &recording).agrees);
+            for (_, hit) in &mut runs[0].hits {
+                hit.time_ns += 2.0;
+            }
+            assert!(!compared(&runs, &recording).agrees);
         }
     }
 }
