@@ -19,6 +19,9 @@ use std::collections::BTreeMap;
 const RAYS: usize = 2_000_000;
 /// The least and most rays for one placement.
 const RAYS_EACH: [usize; 2] = [32, 4000];
+/// Sampling stops early where the boxes of siblings overlap so much that more of them than this
+/// are tested for each ray that was planned.
+const TESTS_PER_RAY: usize = 8;
 /// The most faces sampled along one ray.
 const MOST_FACES: usize = 16;
 /// The depth of an overlap is the greatest at this many points.
@@ -114,11 +117,15 @@ impl Suspect {
                 .at(geometry.nodes.at(self.mother).interior),
             index,
             own: geometry.links.at(index),
+            tests: 0,
             findings: BTreeMap::new(),
         };
         let bounds = Bounds::from(scene.bounds(scene.volume(self.node)));
         let mut random = Random::new(seed, [self.node, 0, 0]);
-        for _ in 0..rays {
+        for ray in 0..rays {
+            if ray >= RAYS_EACH[0] && sampler.tests > TESTS_PER_RAY * rays {
+                break;
+            }
             sampler.sample_ray(&bounds, &mut random);
         }
         let overlaps = sampler.findings.into_iter().map(|(link, finding)| {
@@ -148,6 +155,8 @@ struct Sampler<'a> {
     mother: &'a Interior,
     index: u32,
     own: &'a Link,
+    /// How many times a point has been tested against a sibling.
+    tests: usize,
     /// By the sibling's link, or 0 for the mother.
     findings: BTreeMap<u32, Finding>,
 }
@@ -207,6 +216,7 @@ impl Sampler<'_> {
             if index == NONE {
                 return;
             }
+            self.tests += 1;
             let sibling = self.geometry.links.at(index);
             let (point, skin) = under(sibling.rounding_mm);
             if index != self.index && self.holds(sibling, point) && self.holds(own, point) {

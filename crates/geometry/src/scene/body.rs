@@ -36,14 +36,18 @@ impl<'a> Body<'a> {
         let mut bodies: Vec<_> = detector.solids.iter().map(|_| None).collect();
         for &solid in placed {
             let bounds = Bounds::from(tables.bounds(solid));
-            let reach = bounds.reach();
+            let (shape, mut reach) = (&detector.solids[solid].shape, bounds.reach());
+            if matches!(shape, Shape::Boolean { .. } | Shape::Transformed(_)) {
+                // A lens is rounded as the ball that it is cut from.
+                reach = reach.max(DVec3::splat(tables.hidden_scale_mm(solid)));
+            }
             let reach = if aligned[solid] {
                 reach
             } else {
                 DVec3::splat(reach.max_element())
             };
             bodies[solid] = Some(Self {
-                shape: &detector.solids[solid].shape,
+                shape,
                 index: tables.index(solid),
                 bounds,
                 is_convex: convex[solid],

@@ -22,6 +22,8 @@ pub struct Program {
     pub pieces: Vec<Piece>,
     pub rows: Vec<Quad>,
     pub bounds: Bounds,
+    /// See [`rounding_scale`].
+    pub hidden_scale: f64,
     tolerance: f64,
     margin: f64,
 }
@@ -73,8 +75,8 @@ impl Program {
         };
         let orb = orb_radius(&region);
         let reach = orb.unwrap_or(bounds.reach());
-        let scale =
-            rounding_scale(&region).max(bounds.low.abs().max(bounds.high.abs()).max_element());
+        let hidden_scale = rounding_scale(&region);
+        let scale = hidden_scale.max(bounds.low.abs().max(bounds.high.abs()).max_element());
         if !empty && !(REACHES_MM.contains(&reach) && REACHES_MM.contains(&scale)) {
             return Err(format!(
                 "its size is not between {:e} and {:e} mm",
@@ -88,6 +90,7 @@ impl Program {
             pieces: Vec::new(),
             rows: Vec::new(),
             bounds,
+            hidden_scale,
             tolerance,
             margin,
         };

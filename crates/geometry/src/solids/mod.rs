@@ -36,6 +36,7 @@ pub struct SolidTables {
 struct Compiled {
     index: u32,
     bounds: [DVec3; 2],
+    hidden_scale_mm: f64,
 }
 
 impl SolidTables {
@@ -55,10 +56,15 @@ impl SolidTables {
             }
             let program = tree::compile(detector, solid, sizes[solid])?;
             let bounds = [program.bounds.low, program.bounds.high];
+            let hidden_scale_mm = program.hidden_scale;
             let index = *known
                 .entry((program.bytes(), program.pieces.len()))
                 .or_insert_with(|| append(program, &mut pieces, &mut rows));
-            compiled[solid] = Some(Compiled { index, bounds });
+            compiled[solid] = Some(Compiled {
+                index,
+                bounds,
+                hidden_scale_mm,
+            });
             if size_of_val(pieces.as_slice()) + size_of_val(rows.as_slice()) > MOST_BYTES {
                 let cause =
                     "the solids need more than 1 GiB of tables; place repeated parts as volumes";
@@ -97,6 +103,12 @@ impl SolidTables {
     /// The corners of a box about a compiled solid, with no margin.
     pub fn bounds(&self, solid: SolidId) -> [DVec3; 2] {
         self.compiled(solid).bounds
+    }
+
+    /// The largest radius or offset of a part of a compiled solid. Its faces are rounded as if
+    /// they were that far out.
+    pub(crate) fn hidden_scale_mm(&self, solid: SolidId) -> f64 {
+        self.compiled(solid).hidden_scale_mm
     }
 
     /// Whether kernels must be run with `RARE`.

@@ -77,12 +77,13 @@ impl<const RARE: bool> Geometry<'_, RARE> {
             let (mut candidate, mut holder) = (0, 0);
             // The node's own solid and its daughters' share one test, to keep the code small.
             let is_outside = loop {
-                let (solid, point, heading) = if probe.may_be_outside {
+                let (solid, point, heading, reach) = if probe.may_be_outside {
                     let reach = probe.widened(interior.rounding_mm);
                     (
                         interior.solid,
                         here.plus(reach, probe.onwards),
                         probe.onwards,
+                        reach,
                     )
                 } else {
                     let (index, _) = search.next::<Eight>(&self.boxes, &mut stack, 0.0);
@@ -99,9 +100,12 @@ impl<const RARE: bool> Geometry<'_, RARE> {
                         link.solid,
                         link.rounded_in(point),
                         link.turn_in(probe.onwards),
+                        reach,
                     )
                 };
-                let holds = self.solids.contains_along::<RARE>(solid, point, heading);
+                // The tolerance of a long solid could reach through a thin layer on its side.
+                let holds =
+                    (self.solids).contains_along::<RARE>(solid, point, heading, 0.5 * reach);
                 if probe.may_be_outside {
                     if !holds {
                         break true;

@@ -8,6 +8,8 @@ use photora_kernel_base::{Vector, View};
 /// Added to directions, so that no ray is parallel to an axis. A ray that runs in a face then
 /// belongs to the same side of it for every solid that has this face.
 const TILT: Vector = Vector::new(1.0e-12, 1.37e-12, 1.73e-12);
+/// Added again in a piece's frame. It is far smaller, since a turn can reverse the first.
+const FAINT_TILT: Vector = Vector::new(1e-19, 1e-19, 1e-19);
 
 #[derive(Clone, Copy)]
 pub struct Ray {
@@ -19,7 +21,11 @@ pub struct Ray {
 impl Ray {
     #[inline(always)]
     pub fn new(origin: Vector, direction: Vector) -> Self {
-        let direction = direction.plus(1.0, TILT);
+        Self::along(origin, direction + TILT)
+    }
+
+    #[inline(always)]
+    fn along(origin: Vector, direction: Vector) -> Self {
         let Vector { x, y, z } = direction;
         Self {
             origin,
@@ -32,13 +38,13 @@ impl Ray {
     #[inline(always)]
     pub fn in_frame(&self, [x, y, z]: [Quad; 3]) -> Self {
         let (origin, along) = (self.origin, self.direction);
-        Self::new(
+        Self::along(
             Vector::new(x.at(origin), y.at(origin), z.at(origin)),
             Vector::new(
                 x.vector.dot(along),
                 y.vector.dot(along),
                 z.vector.dot(along),
-            ),
+            ) + FAINT_TILT,
         )
     }
 }

@@ -13,7 +13,7 @@ mod tables;
 
 pub use tables::{Piece, Quad};
 
-use photora_kernel_base::math::{fma, max};
+use photora_kernel_base::math::{fma, max, min};
 use photora_kernel_base::{Vector, View};
 
 /// The tables of all solids. A solid is named by the index of its first piece.
@@ -103,15 +103,18 @@ impl Solids<'_> {
         self.judge_point::<RARE>(solid, point, OBLIQUE, 0.0)
     }
 
-    /// Whether `point` is in the solid. On a face, whether `direction` leads into it.
+    /// Whether `point` is in the solid. On a face, whether `direction` leads into it. A point is
+    /// on a face within the solid's tolerance, or within `most_slack` if that is less.
     #[inline(always)]
     pub fn contains_along<const RARE: bool>(
         &self,
         solid: u32,
         point: Vector,
         direction: Vector,
+        most_slack: f32,
     ) -> bool {
-        self.judge_point::<RARE>(solid, point, direction, self.tolerance(solid))
+        let slack = min(self.tolerance(solid), most_slack);
+        self.judge_point::<RARE>(solid, point, direction, slack)
     }
 
     /// How far rounding may put a point from a face of the solid, in mm.
