@@ -107,6 +107,7 @@ class Births:
         self.fraction = self.along_mm[self.resolved] / chord_mm[self.resolved]
 
     def distributions(self, scintillates: bool) -> dict[str, Values]:
+        """All relative to the step: the spread of the shared steps would hide a difference."""
         # Rounded, since a neutral particle's photons are all at 1, but for rounding errors.
         fraction = self.fraction.round(2)
         anywhere = np.broadcast_to([0.36, 0.48, 0.8], self.axis.shape)
@@ -117,8 +118,6 @@ class Births:
             "polarisation along the step": dot(self.polarisation, self.axis),
             "polarisation x and z": self.polarisation[:, ::2].T,
             "position along the step": fraction,
-            "position x and y": self.photons[:, 0, :2].T.round(1),
-            "time": self.photons[:, 0, 3],
             "time since the step began": self.delay_ns,
             "position and time": np.stack([fraction, self.delay_ns[self.resolved]]),
             "wavelength and angle": np.stack([self.wavelength_nm, self.cosine]),

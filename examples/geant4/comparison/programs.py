@@ -69,7 +69,7 @@ class Programs:
     def births(self, gdml: Path, gensteps: Path, out: Path) -> Rows:
         """Photora's photons as they are born, in the order of the gensteps."""
         words = ["--gensteps", gensteps, "--out", out, "--max-steps", 1]
-        words += ["--record", "steps", "--record-length", 1]
+        words += ["--record", "steps", "--record-length", 2]
         words += ["--device", self.device, "--seed", self.seed]
         run(self.photora, "optical", gdml, *words)
         return np.asarray(np.load(out / "steps.npy")[:, 0])
