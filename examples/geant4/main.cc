@@ -16,9 +16,11 @@
 #include <G4VUserActionInitialization.hh>
 #include <G4VUserDetectorConstruction.hh>
 #include <G4VUserPrimaryGeneratorAction.hh>
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
+#include <iostream>
 #include <mutex>
 #include <utility>
 
@@ -82,7 +84,7 @@ class Gun : public G4VUserPrimaryGeneratorAction {
     gun_.SetParticleDefinition(G4ParticleTable::GetParticleTable()->FindParticle(options_.particle));
     gun_.SetParticleEnergy(options_.energy_mev * MeV);
     gun_.SetParticlePosition(options_.position_mm * mm);
-    gun_.SetParticleMomentumDirection(options_.direction.value_or(G4RandomDirection()));
+    gun_.SetParticleMomentumDirection(options_.direction.value_or(G4RandomDirection()).unit());
     gun_.GeneratePrimaryVertex(event);
   }
 
@@ -188,11 +190,15 @@ std::unique_ptr<G4RunManager> StartGeant4(Job& job) {
   G4Random::setTheSeed(options.seed);
   const auto type = options.threads > 1 ? G4RunManagerType::MTOnly : G4RunManagerType::SerialOnly;
   std::unique_ptr<G4RunManager> manager(G4RunManagerFactory::CreateRunManager(type, options.threads));
-  manager->SetUserInitialization(new Geometry(options.gdml));
+  auto* geometry = new Geometry(options.gdml);
+  manager->SetUserInitialization(geometry);
   manager->SetUserInitialization(new Physics(options));
   manager->SetUserInitialization(new Actions(job));
   Require(G4ParticleTable::GetParticleTable()->contains(options.particle),
           "Geant4 has no particle '" + options.particle + "'");
+  Require(options.particle != "opticalphoton", "the gun fires no optical photons");
+  const G4VSolid& world = *geometry->Construct()->GetLogicalVolume()->GetSolid();
+  Require(world.Inside(options.position_mm * mm) != kOutside, "the gun is outside the world");
   Require(options.sensitive.empty() ||
               G4LogicalVolumeStore::GetInstance()->GetVolume(options.sensitive, false),
           "there is no volume '" + options.sensitive + "'");
