@@ -1,5 +1,9 @@
 //! Photora against Geant4, on the GPU if there is one and on the CPU.
 //!
+//! The shared `zoo_common.json` carries a fault of Geant4, which lets many rays through the flat
+//! face of a hemisphere. That case is judged by `oracle/corrected/zoo_common.json` instead: Geant4's
+//! answer for the same hemisphere written as a cut ellipsoid. Both differences are printed.
+//!
 //! | Variable | Effect |
 //! |---|---|
 //! | `PHOTORA_FULL_REFERENCES=1` | Each shared reference's own photon count, instead of a tenth |
@@ -33,6 +37,14 @@ fn devices() -> Vec<(&'static str, Device)> {
     } else {
         vec![cpu]
     }
+}
+
+fn own_folder() -> PathBuf {
+    common::repository().join("crates/optical/tests/oracle")
+}
+
+fn read_json(file: &Path) -> Option<Value> {
+    Some(serde_json::from_slice(&fs::read(file).ok()?).unwrap())
 }
 
 fn read(file: &Path) -> Arc<Detector> {
@@ -114,8 +126,8 @@ fn check_runs(folder: &Path, runs: &str, thinning: u64) {
         if !name.contains(&only) {
             continue;
         }
-        let reference = fs::read(folder.join("references").join(&file)).unwrap();
-        let reference: Value = serde_json::from_slice(&reference).unwrap();
+        let reference = read_json(&folder.join("references").join(&file)).unwrap();
+        let corrected = read_json(&own_folder().join("corrected").join(&file));
         let detector = read_case(folder, words[1]);
         for (kind, device) in &devices {
             let (tally, ours) = match repeat(device, &detector, &reference, thinning) {
@@ -129,9 +141,16 @@ fn check_runs(folder: &Path, runs: &str, thinning: u64) {
                 fs::create_dir_all(out.join(kind)).unwrap();
                 fs::write(out.join(kind).join(&file), format!("{ours:#}\n")).unwrap();
             }
-            let worst = oracle::worst_pull(&ours, &reference);
+            let mut worst = oracle::worst_pull(&ours, &reference);
+            if let Some(corrected) = &corrected {
+                println!(
+                    "{name:<38} {kind} is {:+.1} sigma from the faulty reference at {}; from the corrected one:",
+                    worst.sigma, worst.place
+                );
+                worst = oracle::worst_pull(&ours, corrected);
+            }
             let verdict = format!(
-                "{name:<34} {kind} {:>7} photons, {} lost, worst {:+.1} sigma at {}",
+                "{name:<38} {kind} {:>7} photons, {} lost, worst {:+.1} sigma at {}",
                 tally.photons, tally.lost, worst.sigma, worst.place
             );
             println!("{verdict}");
@@ -160,7 +179,7 @@ fn the_shared_references_are_met() {
 /// Those of `oracle/make_references.py`: every finish, and the rarer processes.
 #[test]
 fn our_own_references_are_met() {
-    let folder = common::repository().join("crates/optical/tests/oracle");
+    let folder = own_folder();
     check_runs(
         &folder,
         &fs::read_to_string(folder.join("runs.txt")).unwrap(),

@@ -3,8 +3,6 @@
 use super::function::Function;
 use photora_detector::{DetectorError, Origin, Properties, Property};
 
-/// No optical photon has more energy; a table wholly above was probably meant in eV.
-const HIGHEST_OPTICAL_EV: f64 = 1e3;
 /// Energies beyond this do not fit the kernels' arithmetic.
 const HIGHEST_EV: f64 = 1e20;
 
@@ -84,26 +82,24 @@ impl<'a> Reader<'a> {
             }
             return Ok(None);
         };
-        if rows.len() < 2 {
-            return Err(self.error(&format!(
-                "{name} has only one row, which is undefined in Geant4; give it two or more"
-            )));
-        }
         let is_energy = |energy_ev: f64| (0.0..HIGHEST_EV).contains(&energy_ev);
         if let Some([energy_ev, _]) = rows.iter().find(|row| !is_energy(row[0])) {
             return Err(self.error(&format!(
                 "{name} has a row at {energy_ev:e} eV, which no photon has"
             )));
         }
-        let function = Function(rows.to_vec());
-        if rows[0][0] > HIGHEST_OPTICAL_EV && function.least() < function.greatest() {
+        let is_step = |pair: &&[[f64; 2]]| pair[0][0] == pair[1][0] && pair[0][1] != pair[1][1];
+        if let Some(pair) = rows.windows(2).find(is_step) {
             self.warn(&format!(
-                "{name} starts at {:e} eV, so only its first row counts; a bare energy is in MeV",
-                rows[0][0]
+                "{name} has two values at {:.4} eV; as in Geant4, the one listed later holds \
+                 below that energy. Give them different energies",
+                pair[0][0]
             ));
         }
         self.check(name, rows.iter().map(|row| row[1]), range)?;
-        Ok(Some(function))
+        // A single row is taken twice, so that every table has an interval.
+        let copies = if rows.len() == 1 { 2 } else { 1 };
+        Ok(Some(Function(rows.repeat(copies))))
     }
 
     /// As [`Self::table`], with a constant for a property that is absent.

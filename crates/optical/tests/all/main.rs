@@ -4,5 +4,6 @@ mod chi_square;
 #[path = "../../../photora/tests/common/mod.rs"]
 mod common;
 mod engine;
+mod physics;
 mod pictures;
 mod sources;

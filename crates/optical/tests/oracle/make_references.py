@@ -5,12 +5,14 @@ usage: make_references.py G4OPTICAL [TEXT]    Only the cases whose names contain
 """
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 # A number is a flat table, a list has rows of energy in eV and value, and a text is a constant.
 Properties = Mapping[str, float | list[tuple[float, float]] | str]
@@ -174,6 +176,20 @@ def materials() -> Iterator[Case]:
     yield Case("velocity_after_index", block={**GLASS, **velocity})
     yield Case("velocity_before_index", block={**velocity, **GLASS})
     yield Case("anomalous_dispersion", block={**GLASS, "RINDEX": anomalous})
+    step = [(2.0, 500.0), (3.0, 200.0), (3.0, 10.0), (4.0, 50.0)]
+    yield Case("odd_equal_energies", block={**GLASS, "ABSLENGTH": step})
+    yield Case("odd_tiny_length", block={**GLASS, "ABSLENGTH": [(2.7, 1e-6), (3, 100)]})
+    yield Case("odd_index_below_one", block={**GLASS, "RINDEX": [(2, 0.8), (4, 1.2)]})
+    yield Case(
+        "odd_probabilities",
+        finish="unified ground metal 0.2",
+        surface={"REFLECTIVITY": [(2, -0.5), (3.5, 1.5)], "EFFICIENCY": 30},
+    )
+    yield Case(
+        "odd_single_number",
+        finish="glisur polished metal 1",
+        surface={"REFLECTIVITY": "0.5"},
+    )
     yield Case("born_in_sensitive", f"{AROUND} --sensitive block")
 
 
@@ -255,32 +271,42 @@ def gdml(case: Case) -> str:
     return "\n".join(['<?xml version="1.0"?>', "<gdml>", *lines, setup, "</gdml>\n"])
 
 
+def run(driver: str, file: Path, options: str, reference: Path) -> None:
+    command = [driver, "run", str(file), *options.split(), "--time", "0"]
+    subprocess.run([*command, "--out", str(reference)], check=True, capture_output=True)
+    tables = json.loads(reference.read_text())
+    untimed = {key: value for key, value in tables.items() if "cpu" not in key}
+    reference.write_text(json.dumps(untimed) + "\n")
+
+
+def correct_zoo(driver: str, folder: Path) -> None:
+    """Runs the shared zoo with its hemisphere written as a cut ellipsoid.
+
+    Geant4 lets many rays pass through the flat face of a `sphere` unseen:
+    see docs/optical-methods.md.
+    """
+    zoo = folder.resolve().parents[4] / "shared/optical/cases/zoo_common.gdml"
+    same = '<ellipsoid name="sphere_half" ax="120" by="120" cz="120" zcut1="0" zcut2="120"/>'
+    options = "--n 1e6 --source ball --radius 450 --wavelength 380,550"
+    with TemporaryDirectory() as scratch:
+        file = Path(scratch) / zoo.name
+        file.write_text(
+            re.sub('<sphere name="sphere_half"[^>]*>', same, zoo.read_text())
+        )
+        run(driver, file, options, folder / "corrected/zoo_common.json")
+
+
 def main(driver: str, only: str = "") -> None:
     folder, runs = Path(__file__).parent, []
     for case in (*finishes(), *surfaces(), *materials()):
-        file, reference = (
-            f"cases/{case.name}.gdml",
-            folder / f"references/{case.name}.json",
-        )
-        options = f"--n {case.photons} {case.source}"
+        file, options = f"cases/{case.name}.gdml", f"--n {case.photons} {case.source}"
         runs.append(f"{case.name} {file} {options}\n")
         (folder / file).write_text(gdml(case))
         if only in case.name:
-            command = [
-                driver,
-                "run",
-                str(folder / file),
-                *options.split(),
-                "--time",
-                "0",
-            ]
-            subprocess.run(
-                [*command, "--out", str(reference)], check=True, capture_output=True
-            )
-            tables = json.loads(reference.read_text())
-            untimed = {key: value for key, value in tables.items() if "cpu" not in key}
-            reference.write_text(json.dumps(untimed) + "\n")
+            run(driver, folder / file, options, folder / f"references/{case.name}.json")
     (folder / "runs.txt").write_text("".join(runs))
+    if only in "zoo_common":
+        correct_zoo(driver, folder)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,8 @@ enum Due {
     Lookup,
     /// This shifting process has absorbed it.
     Reemission(u32),
+    /// It was born in a volume that catches photons, and a reflection makes it arrive there.
+    Hit,
 }
 
 /// A photon, where it is, and what it has been through.
@@ -112,13 +114,15 @@ impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
             self.photon = optics.reemit(self.material, process, &self.photon, &mut self.random);
             self.note(launch, Flag::Reemitted, self.material);
         }
+        let is_hit = self.due == Due::Hit;
         if self.due != Due::Nothing {
             self.bulk = optics.bulk(self.material, self.photon.energy_ev);
             self.due = Due::Nothing;
         }
-        if self.story.flags > launch.kernel.max_steps {
-            launch.outbox.add(Counter::CUT_OFF, 1);
-            self.note(launch, Flag::CutOff, self.material);
+        if is_hit || self.story.flags > launch.kernel.max_steps {
+            launch.outbox.add(Counter::CUT_OFF, (!is_hit).into());
+            let flag = if is_hit { Flag::Detected } else { Flag::CutOff };
+            self.note(launch, flag, self.material);
             return 0;
         }
 
@@ -193,6 +197,9 @@ impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
                     }
                 } else if !outcome.flag.is_end() {
                     geometry.turn_back(&mut self.place, &boundary);
+                    if catches(launch, self.place.node) {
+                        self.due = Due::Hit;
+                    }
                 }
                 outcome.flag
             }
