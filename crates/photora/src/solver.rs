@@ -103,10 +103,12 @@ pub(crate) struct Curve {
     pub y: Vec<f64>,
 }
 
-/// The one picture that a terminal shows.
+/// What a terminal shows above the key results.
 pub(crate) enum Picture {
     Map(Box<FieldMap>),
     Plot(Box<LinePlot>),
     /// A listing in its place.
     Lines(Vec<String>),
+    /// One below the other.
+    Several(Vec<Picture>),
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
-use photora::{Case, Error};
+use photora::{Case, Error, Example};
 use toml::Value;
 
 use super::arguments::Common;
@@ -33,7 +33,7 @@ pub struct OpticalCommand {
 #[command(next_help_heading = "Source")]
 struct SourceFlags {
     /// Photons in each event [default: 1e5]
-    #[arg(long, value_name = "N", value_parser = photora_units::parse_count, allow_hyphen_values = true)]
+    #[arg(long, alias = "n", value_name = "N", value_parser = photora_units::parse_count, allow_hyphen_values = true)]
     photons: Option<u64>,
     /// Isotropic from a point or a ball, along --direction from a point or a disc, or a muon's light [default: point]
     #[arg(long, value_parser = ["point", "ball", "pencil", "disc", "muon"])]
@@ -108,7 +108,7 @@ struct RecordFlags {
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     record: Vec<Record>,
     /// The points kept of each photon's steps [default: 32]
-    #[arg(long, value_name = "N", value_parser = photora_units::parse_count, allow_hyphen_values = true)]
+    #[arg(long, requires = "record", value_name = "N", value_parser = photora_units::parse_count, allow_hyphen_values = true)]
     record_length: Option<u64>,
     /// Write no hits.npy, but all the counts and the report
     #[arg(long)]
@@ -129,9 +129,23 @@ struct InspectionFlags {
     /// List the volumes, materials, surfaces, overlaps and all that is unsupported; with --out, also as a report
     #[arg(long)]
     check: bool,
-    /// Draw the geometry, to this file or else to geometry.png in the result folder; --set camera.KEY=VALUE moves the camera
+    /// Draw the geometry, to this file or else to geometry.png in the result folder
     #[arg(long, value_name = "FILE.png", value_parser = png_name)]
     render: Option<Option<PathBuf>>,
+    /// What the picture cuts away: a vector removes the half that it points to [default: auto]
+    #[arg(long, requires = "render", value_name = "auto|none|wedge|X,Y,Z", value_parser = cut, allow_hyphen_values = true)]
+    cut: Option<Value>,
+    /// The direction from the detector to the eye [default: obliquely from above]
+    #[arg(long, requires = "render", value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+    view_from: Option<Value>,
+    /// The magnification; at 1 the detector fills the picture [default: 1]
+    #[arg(
+        long,
+        requires = "render",
+        value_name = "FACTOR",
+        allow_hyphen_values = true
+    )]
+    zoom: Option<f64>,
 }
 
 impl OpticalCommand {
@@ -142,6 +156,12 @@ impl OpticalCommand {
                 BAD_INPUT,
                 "record `steps` or `compressed-steps`, not both",
             ));
+        }
+        if let Some(name) = &self.common.example
+            && Example::named(name)?.gdml().is_none()
+        {
+            let message = format!("the example `{name}` has no detector; `photora run` runs it");
+            return Ok(fail(BAD_INPUT, &message));
         }
         let is_case = |file: &Path| {
             file.extension()
@@ -195,6 +215,9 @@ impl OpticalCommand {
             ("optical.merge_window", physics.merge_window.clone()),
             ("optical.check", switch(inspection.check)),
             ("optical.render", switch(inspection.render.is_some())),
+            ("camera.cut", inspection.cut.clone()),
+            ("camera.from", inspection.view_from.clone()),
+            ("camera.zoom", inspection.zoom.map(Value::from)),
             ("record.hits", records.no_hits.then_some(false.into())),
             ("record.histories", switch(records.histories)),
             ("record.photons", switch(has(Record::Photons))),
@@ -306,6 +329,14 @@ fn polarisation(text: &str) -> Parsed {
     match text {
         "random" => Ok(text.into()),
         _ => vector(text).map_err(|_| "write `random`, or three numbers, as in 0,1,0".into()),
+    }
+}
+
+fn cut(text: &str) -> Parsed {
+    match text {
+        "auto" | "none" | "wedge" => Ok(text.into()),
+        _ => vector(text)
+            .map_err(|_| "write `auto`, `none`, `wedge`, or three numbers, as in 0,1,0".into()),
     }
 }
 

@@ -8,6 +8,7 @@ use photora_report::count;
 
 use super::input::Described;
 use super::output::inventory::{self, Findings};
+use super::output::other_rules;
 use super::view;
 use crate::Status;
 use crate::error::Result;
@@ -67,6 +68,10 @@ impl Job for Inspection {
         output
             .warnings
             .extend_from_slice(remarks.unwrap_or_default());
+        let advice = simulation
+            .iter()
+            .filter_map(|made| other_rules(made, &self.settings));
+        output.warnings.extend(advice);
         output.setup_time = start.elapsed();
 
         let start = Instant::now();

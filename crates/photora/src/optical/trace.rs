@@ -39,12 +39,16 @@ impl Job for Trace {
             .iter()
             .map(|event| photon_count(&event.light))
             .collect();
-        let failure = |error: io::Error| match session.stage {
-            Some(stage) => stage.destination.failure(&error),
+        let failure = |error: io::Error| {
+            match session.stage {
+            Some(stage) => stage.destination.failure(&error).help(
+                "nothing was written, and an earlier result is as it was; --merge-window or --no-hits need less room",
+            ),
             None => Error::other(format!(
                 "the records of the photons cannot be kept: {error}"
             ))
             .help("with a result folder they go to disk as they arrive"),
+        }
         };
         let folder = session.stage.map(|stage| stage.folder(session.subfolder));
         let layouts = self.layouts(photons.iter().sum::<u64>() as usize);
@@ -63,6 +67,7 @@ impl Job for Trace {
         };
         let (seed, progress) = (session.seed, session.progress);
         let tally = simulation.run(&events, &self.recording, seed, progress, &mut receive);
+        hits.finish();
         let elapsed = start.elapsed();
         let tally = tally.map_err(|error| spoiled.map_or_else(|| self.explain(error), failure))?;
         let (arrays, disk_times) = spool.finish(failure)?;
@@ -90,11 +95,9 @@ impl Job for Trace {
 
 fn take(piece: Piece<'_>, hits: &mut Hits, spool: &mut Spool) -> io::Result<()> {
     match piece {
-        // In parts that are still in the cache when they are copied.
-        Piece::Hits { event, rows } => rows.chunks(2048).try_for_each(|rows| {
-            hits.add(event, rows);
-            spool.push("hits", cast_slice(rows))
-        }),
+        Piece::Hits { event, rows } => {
+            hits.add(event, rows, || spool.push("hits", cast_slice(rows)))
+        }
         Piece::Photons(rows) => spool.push("photons", cast_slice(rows)),
         Piece::Sequences(sequences) => sequences.iter().try_for_each(|&[low, high, a, b]| {
             spool.push(
@@ -161,20 +164,20 @@ impl Trace {
         let OpticalError::InEvent { event, cause } = error else {
             return error.into();
         };
-        let Events { numbers, files, .. } = &self.events;
-        match files
-            .get(event)
-            .filter(|_| files.len() == numbers.len())
-            .ok_or(files.first())
-        {
-            Ok(file) => Error::input(format!("{}: {cause}", file.display())),
-            Err(Some(file)) => Error::input(format!(
-                "{}, event {}: {cause}",
-                file.display(),
-                numbers[event]
-            ))
-            .help("gensteps and photons are counted from 0 within their event"),
-            Err(None) => Error::input(cause),
+        let Events {
+            numbers,
+            files,
+            index,
+            ..
+        } = &self.events;
+        match (index, files.get(event), files.first()) {
+            (Some(index), _, Some(file)) => {
+                let (file, number) = (file.display(), numbers[event]);
+                let cause = index.recount(&cause, number).unwrap_or(cause);
+                Error::input(format!("{file}, in event {number}: {cause}"))
+            }
+            (None, Some(file), _) => Error::input(format!("{}: {cause}", file.display())),
+            _ => Error::input(cause),
         }
     }
 }

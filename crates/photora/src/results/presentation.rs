@@ -1,6 +1,6 @@
 //! What every solver's report and terminal summary have in common.
 
-use photora_report::{Card, Report, Section, Table, Terminal, ascii, number};
+use photora_report::{Card, Report, Section, Table, Terminal, ascii, count, number};
 use serde_json::Value;
 
 use super::summary::Summary;
@@ -119,12 +119,11 @@ pub(super) fn overview(results: &Results, for_terminal: bool) -> String {
         spell(&format!("{}: {}", summary.title, summary.description)),
         String::new(),
     ];
-    let drawn = picture.as_ref().map(|picture| match picture {
-        Picture::Map(map) => map.terminal(&terminal),
-        Picture::Plot(plot) => plot.terminal(&terminal),
-        Picture::Lines(lines) => lines.iter().map(|line| spell(line) + "\n").collect(),
-    });
-    lines.extend(drawn.map(|drawn| format!("{}\n", drawn.trim_end())));
+    lines.extend(
+        picture
+            .iter()
+            .map(|picture| draw(picture, &terminal, &spell)),
+    );
     let mut rows: Vec<_> = summary
         .figures()
         .map(|(_, figure)| {
@@ -175,20 +174,39 @@ pub(super) fn overview(results: &Results, for_terminal: bool) -> String {
     lines.join("\n") + "\n"
 }
 
+fn draw(picture: &Picture, terminal: &Terminal, spell: &dyn Fn(&str) -> String) -> String {
+    let drawn = match picture {
+        Picture::Map(map) => map.terminal(terminal),
+        Picture::Plot(plot) => plot.terminal(terminal),
+        Picture::Lines(lines) => lines.iter().map(|line| spell(line) + "\n").collect(),
+        Picture::Several(parts) => (parts.iter())
+            .map(|part| draw(part, terminal, spell) + "\n")
+            .collect(),
+    };
+    format!("{}\n", drawn.trim_end())
+}
+
 fn timing(summary: &Summary) -> String {
     let spell = |seconds: f64| {
         let (factor, unit) = time_unit(seconds);
         format!("{} {unit}", number(seconds * factor, 3))
     };
-    let solved = format!(
-        "solved in {} on {}",
-        spell(summary.seconds.solve),
-        summary.device
-    );
-    match summary.seconds.disk_wait.filter(|&waited| waited > 0.0) {
-        Some(waited) => format!("{solved}, and waited {} for the disk", spell(waited)),
-        None => solved,
-    }
+    let (seconds, device) = (summary.seconds, &summary.device);
+    let Some(photons) = summary.details.get("photons").and_then(Value::as_f64) else {
+        return format!("solved in {} on {device}", spell(seconds.solve));
+    };
+    let parts = [
+        Some(format!("setup {}", spell(seconds.setup))),
+        Some(format!(
+            "tracing {} on {device} ({} million photons/s)",
+            spell(seconds.solve),
+            number(1e-6 * photons / seconds.solve.max(1e-9), 3)
+        )),
+        seconds.disk.map(|disk| format!("disk {}", spell(disk))),
+        (seconds.disk_wait.filter(|&waited| waited > 0.0))
+            .map(|waited| format!("of which tracing waited {}", spell(waited))),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }
 
 /// The unit in which times up to `seconds` read best, and the factor that converts to it.
@@ -211,6 +229,10 @@ pub(crate) fn pretty_quantity(value: f64, unit: &str) -> String {
 }
 
 fn pretty_parts(value: f64, unit: &str) -> (String, String) {
+    // A count is shown in full, as far as a float holds it exactly.
+    if unit == "1" && value.fract() == 0.0 && (0.0..9e15).contains(&value) {
+        return (count(value as u64), String::new());
+    }
     let (factor, unit) = if unit == "s" {
         time_unit(value)
     } else {

@@ -11,6 +11,7 @@ mod excitation;
 mod folders;
 mod harness;
 mod mutation;
+mod optical;
 mod optical_library;
 mod pumps;
 mod sweeps;

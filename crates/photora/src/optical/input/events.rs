@@ -20,6 +20,25 @@ pub(in crate::optical) struct Events {
     pub origins_ns: Vec<f64>,
     /// The file of each event, or one for all of them, or none.
     pub files: Vec<PathBuf>,
+    /// If they were cut from one file.
+    pub index: Option<Index>,
+}
+
+/// The event of each row of a file.
+pub(in crate::optical) struct Index {
+    /// What the solver's messages call a row.
+    pub row_name: &'static str,
+    pub numbers: Vec<u32>,
+}
+
+impl Index {
+    /// The solver refuses a row by its place in its event; the user needs that in the file.
+    pub fn recount(&self, refusal: &str, event_number: u32) -> Option<String> {
+        let (place, cause) = refusal.strip_prefix(self.row_name)?.split_once(':')?;
+        let mut rows = (0..self.numbers.len()).filter(|&row| self.numbers[row] == event_number);
+        let row = rows.nth(place.trim().parse().ok()?)?;
+        Some(format!("{} {row}:{cause}", self.row_name))
+    }
 }
 
 impl Events {
@@ -52,6 +71,7 @@ impl Events {
             numbers,
             origins_ns,
             files: Vec::new(),
+            index: None,
         })
     }
 }

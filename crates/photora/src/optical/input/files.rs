@@ -6,7 +6,7 @@ use std::path::{Path as FilePath, PathBuf};
 use photora_formats::NpyFile;
 use photora_optical::{Genstep, Light, PhotonRow};
 
-use super::events::{Events, MOST_EVENTS, read_numbers};
+use super::events::{Events, Index, MOST_EVENTS, read_numbers};
 use crate::case::kinds::{OneOrMore, Path};
 use crate::case::{Item, Table};
 use crate::error::{Error, Result};
@@ -40,8 +40,9 @@ pub(super) fn read(source: &Table<'_>, table: &Table<'_>) -> Result<(Vec<Light>,
     };
     let (contents, mut events) = match table.item("index") {
         Some(item) if count == 1 => {
-            let cut = cut_into_events(content(0)?, &item)?;
-            let events = Events::numbered(table, cut.keys().copied().collect())?;
+            let (cut, index) = cut_into_events(content(0)?, &item)?;
+            let mut events = Events::numbered(table, cut.keys().copied().collect())?;
+            events.index = Some(index);
             (cut.into_values().collect(), events)
         }
         Some(item) => {
@@ -168,23 +169,23 @@ type Content = (Vec<Genstep>, Vec<PhotonRow>);
 fn cut_into_events(
     (gensteps, photons): Content,
     item: &Item<'_>,
-) -> Result<BTreeMap<u32, Content>> {
+) -> Result<(BTreeMap<u32, Content>, Index)> {
     let numbers = read_numbers(item)?;
-    let (rows, what) = match gensteps.len() {
-        0 => (photons.len(), "photons"),
-        count => (count, "gensteps"),
+    let (rows, row_name) = match gensteps.len() {
+        0 => (photons.len(), "input photon"),
+        count => (count, "genstep"),
     };
     if numbers.len() != rows {
         return Err(item
             .error(format!(
-                "the index has {} values, for {rows} {what}",
+                "the index has {} values, for {rows} {row_name}s",
                 numbers.len()
             ))
             .help("it gives the event number of each"));
     }
     let mut events: BTreeMap<u32, Content> = BTreeMap::new();
     let mut unused = &photons[..];
-    for (row, number) in numbers.into_iter().enumerate() {
+    for (row, &number) in numbers.iter().enumerate() {
         let event = events.entry(number).or_default();
         let taken = match gensteps.get(row) {
             Some(genstep) => {
@@ -209,7 +210,7 @@ fn cut_into_events(
         }
     }
     match unused.len() {
-        0 => Ok(events),
+        0 => Ok((events, Index { row_name, numbers })),
         left => Err(item.error(format!("no genstep takes the last {left} input photons"))),
     }
 }

@@ -146,7 +146,7 @@ fn read_muon(table: &Table<'_>) -> Result<Muon> {
     })
 }
 
-fn read_vector(table: &Table<'_>, key: &str, default: [f64; 3]) -> Result<[f64; 3]> {
+pub(super) fn read_vector(table: &Table<'_>, key: &str, default: [f64; 3]) -> Result<[f64; 3]> {
     match table.or(key, VECTOR, default)? {
         [0.0, 0.0, 0.0] => Err(table.error_at(key, format!("`{key}` cannot be zero"))),
         vector => Ok(vector),

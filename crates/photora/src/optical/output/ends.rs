@@ -4,9 +4,10 @@ use photora_optical::{Flag, Tally};
 use photora_report::{Balance, Section, Table, count, percent};
 
 use super::Traced;
-use crate::solver::Output;
+use crate::solver::{Output, Picture};
 
-const MOST_HISTORIES_SHOWN: usize = 30;
+const MOST_ROWS_SHOWN: usize = 15;
+const MOST_HISTORIES_PRINTED: usize = 8;
 
 /// The flags with which photons ended, and how many did.
 fn counts(tally: &Tally) -> impl Iterator<Item = (Flag, u64)> {
@@ -86,29 +87,35 @@ pub(super) fn add(output: &mut Output, traced: &Traced<'_>) {
         if flag == Flag::SurfaceAbsorbed && tally.killed_no_index > 0 {
             parts.push((
                 "SA, killed for lack of RINDEX".into(),
-                tally.killed_no_index as f64,
+                tally.killed_no_index,
             ));
             number -= tally.killed_no_index;
         }
         if number > 0 {
-            parts.push((format!("{}, {}", flag.name(), meaning(flag)), number as f64));
+            parts.push((format!("{}, {}", flag.name(), meaning(flag)), number));
         }
     }
-    let mut section =
-        Section::new("How the photons ended").with(Balance::new("Ends", "").bar("Photons", parts));
+    let mut lines = listing("Ends", &parts, tally.ends);
+    let parts = parts
+        .into_iter()
+        .map(|(name, number)| (name, number as f64));
+    let balance = Balance::new("Ends", "").bar("Photons", Vec::from_iter(parts));
+    let mut section = Section::new("How the photons ended").with(balance);
     if let Some(histories) = &tally.histories {
-        let rows = histories.rows.iter().take(MOST_HISTORIES_SHOWN);
-        let table = rows.fold(
-            Table::new(["History", "Photons", "Share"]),
-            |table, (flags, number)| {
-                table.row([
-                    flags.clone(),
-                    count(*number),
-                    percent(*number as f64 / tally.ends as f64, 3),
-                ])
-            },
-        );
-        section = section.with(table);
+        let commonest = &histories.rows[..histories.rows.len().min(MOST_HISTORIES_PRINTED)];
+        lines.extend(listing("Commonest histories", commonest, tally.ends));
+        let volumes = &traced.simulation.detector().volumes;
+        let ends = histories
+            .ends_by_volume
+            .iter()
+            .map(|&(flag, volume, number)| {
+                let name = volumes.get(volume).map_or("", |volume| &volume.name);
+                (format!("{} in {name}", flag.name()), number)
+            });
+        let rows = histories.rows.iter().cloned();
+        section = section
+            .with(table("End, by volume", ends, tally.ends))
+            .with(table("History, up to 32 flags", rows, tally.ends));
         let lines = histories
             .rows
             .iter()
@@ -119,4 +126,34 @@ pub(super) fn add(output: &mut Output, traced: &Traced<'_>) {
         output.file("histories.csv", move |file| std::fs::write(file, &text));
     }
     output.sections.push(section);
+    let pictures = output
+        .picture
+        .take()
+        .into_iter()
+        .chain([Picture::Lines(lines)]);
+    output.picture = Some(Picture::Several(pictures.collect()));
+}
+
+/// The first counts and their shares of `total`, for the report.
+fn table(title: &str, rows: impl Iterator<Item = (String, u64)>, total: u64) -> Table {
+    let cells = |(name, number)| {
+        [
+            name,
+            count(number),
+            percent(number as f64 / total as f64, 3),
+        ]
+    };
+    (rows.take(MOST_ROWS_SHOWN).map(cells))
+        .fold(Table::new([title, "Photons", "Share"]), Table::row)
+}
+
+/// The same for the terminal.
+fn listing(title: &str, rows: &[(String, u64)], total: u64) -> Vec<String> {
+    let width = count(total).chars().count();
+    let line = |(name, number): &(String, u64)| {
+        let share = 100.0 * *number as f64 / total as f64;
+        format!("  {:>width$}  {share:6.2}%  {name}", count(*number))
+    };
+    let lines = std::iter::once(title.to_owned()).chain(rows.iter().map(line));
+    lines.chain([String::new()]).collect()
 }

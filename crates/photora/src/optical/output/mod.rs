@@ -7,7 +7,8 @@ mod plots;
 mod projection;
 mod sensors;
 
-use photora_optical::{Event, HitRule, Simulation, StepScale, Tally};
+use photora_detector::{Property, Surface};
+use photora_optical::{Event, HitRule, Settings, Simulation, StepScale, Tally};
 use photora_report::{Section, count};
 use serde_json::json;
 
@@ -57,6 +58,9 @@ pub(super) fn describe(output: &mut Output, traced: &Traced<'_>, seed: u64) -> R
         job.described.name
     );
     output.warnings = [&job.described.warnings[..], simulation.warnings()].concat();
+    output
+        .warnings
+        .extend(other_rules(simulation, &job.settings));
     add_figures(output, traced);
     add_details(output, traced);
     add_events(output, traced);
@@ -78,6 +82,34 @@ pub(super) fn describe(output: &mut Output, traced: &Traced<'_>, seed: u64) -> R
     Ok(())
 }
 
+/// For a detector without a sensor, the flags that would give it some.
+pub(super) fn other_rules(simulation: &Simulation, settings: &Settings) -> Option<String> {
+    if !simulation.sensors().is_empty() {
+        return None;
+    }
+    let (detector, used) = (simulation.detector(), simulation.detector().used());
+    let is_efficient =
+        |(surface, is_used): (&Surface, bool)| match surface.properties.get("EFFICIENCY") {
+            Some(Property::Table(rows)) => is_used && rows.iter().any(|row| row[1] > 0.0),
+            _ => false,
+        };
+    let suits_opticks = settings.hit_rule != HitRule::Opticks
+        && detector
+            .surfaces
+            .iter()
+            .zip(used.surfaces)
+            .any(is_efficient);
+    let mut volumes = detector.volumes.iter().zip(used.volumes);
+    let is_tagged = volumes.any(|(volume, is_used)| is_used && volume.is_sensitive());
+    let flags = [
+        suits_opticks.then_some("--hit-rule opticks"),
+        is_tagged.then_some("--hit-rule arrival"),
+        Some("--sensitive VOLUME"),
+    ];
+    let flags = Vec::from_iter(flags.into_iter().flatten());
+    Some(format!("to get hits, add {}", flags.join(" or ")))
+}
+
 fn add_figures(output: &mut Output, traced: &Traced<'_>) {
     let Traced { tally, hits, .. } = traced;
     let (photons, detected) = (tally.photons as f64, tally.hits as f64);
@@ -91,13 +123,8 @@ fn add_figures(output: &mut Output, traced: &Traced<'_>) {
     if traced.job.recording.merge_window_ns.is_some() {
         output.figure("merged_hits", "Hits after merging", hits.rows as f64, "1");
     } else {
-        output.figure(
-            "mean_hit_time",
-            "Mean hit time",
-            hits.time_sum_ns / detected,
-            "ns",
-        );
-        let wavelength_nm = hits.wavelength_sum_nm / detected;
+        let (time_ns, wavelength_nm) = (hits.mean_time_ns(), hits.mean_wavelength_nm());
+        output.figure("mean_hit_time", "Mean hit time", time_ns, "ns");
         output.figure(
             "mean_hit_wavelength",
             "Mean hit wavelength",

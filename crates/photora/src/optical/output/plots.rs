@@ -1,4 +1,4 @@
-//! The distributions of the hits in time, in wavelength and over the events.
+//! The distributions of the hits in time, in wavelength and over events and sensors.
 
 use photora_report::{Axis, Histogram, LinePlot, Section, Series, count};
 
@@ -8,6 +8,8 @@ use crate::solver::{Curve, Output};
 
 /// A few late hits must not squeeze the rest into one bin.
 const SHOWN_TIMES: f64 = 0.995;
+/// Fewer events or sensors make no distribution.
+const LEAST_COUNTS: usize = 5;
 
 /// There is at least one hit.
 pub(super) fn add(output: &mut Output, traced: &Traced<'_>) {
@@ -33,7 +35,7 @@ pub(super) fn add(output: &mut Output, traced: &Traced<'_>) {
             density(hits, |sample| sample.wavelength_nm, 1.0),
         ),
     ];
-    let mut section = Section::new("When, and in which colour");
+    let mut section = Section::new("Times, wavelengths and counts");
     for ((name, x_unit), frame, (x, y, left_out)) in plots {
         let late =
             (left_out > 0).then(|| format!("The latest {} hits are left out.", count(left_out)));
@@ -48,14 +50,19 @@ pub(super) fn add(output: &mut Output, traced: &Traced<'_>) {
             y,
         });
     }
-    if traced.events.len() > 1 {
-        let rows: Vec<_> = hits.rows_by_event.iter().map(|&rows| rows as f64).collect();
-        section = section.with(Histogram::new(
-            "Hits in each event",
-            Axis::new("Hits", ""),
-            "Events",
-            rows,
-        ));
+    for (title, counted, counts) in [
+        ("Hits in each event", "Events", &hits.rows_by_event[..]),
+        ("Hits on each sensor", "Sensors", hits.by_sensor()),
+    ] {
+        if counts.len() >= LEAST_COUNTS {
+            let counts: Vec<_> = counts.iter().map(|&hits| hits as f64).collect();
+            section = section.with(Histogram::new(
+                title,
+                Axis::new("Hits", ""),
+                counted,
+                counts,
+            ));
+        }
     }
     output.sections.push(section);
 }

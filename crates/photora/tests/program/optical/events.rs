@@ -1,0 +1,79 @@
+//! Many events in a run, from a beam or from files.
+
+use super::*;
+use crate::harness::values;
+
+#[test]
+fn an_event_is_the_same_in_any_run_and_on_any_number_of_threads() {
+    let place = with_plates();
+    let run = "optical plates.gdml --photons 3000 --seed 5";
+    let all = place.solve(&format!("{run} --events 4 --threads 3"));
+    let (hits, offsets) = (photons(&all, "hits"), integers(&all, "hit_offsets"));
+    let event = |index: usize| bits(&hits[offsets[index] as usize..offsets[index + 1] as usize]);
+    let one = place.solve(&format!("{run} --first-event 2 --threads 1"));
+    assert!(bits(&photons(&one, "hits")) == event(2) && event(2) != event(3));
+    assert_eq!(integers(&one, "event_numbers"), [2]);
+    assert_eq!(
+        integers(&all, "photon_offsets"),
+        [0, 3000, 6000, 9000, 12_000]
+    );
+}
+
+#[test]
+fn a_folder_of_gensteps_and_one_array_with_an_index_give_the_same_hits() {
+    let place = with_plates();
+    let [a, b, c] = [torch(100, 1.0), torch(200, 2.0), torch(400, 3.0)];
+    save(&place, "run/event10.npy", &[b]);
+    save(&place, "run/event2.npy", &[a, c]);
+    place.write("run/.hidden.npy", "");
+    let by_file = photons(&place.solve("optical plates.gdml --gensteps run"), "hits");
+
+    save(&place, "all.npy", &[a, b, c]);
+    place.write("index.txt", "\u{feff}0\r\n1\r\n\r\n0\r\n");
+    place.write("origins.csv", "1e15, 1000000000000000.5");
+    let results = place.solve(
+        "optical plates.gdml --gensteps all.npy --event-index index.txt --event-origins origins.csv",
+    );
+    assert!(bits(&photons(&results, "hits")) == bits(&by_file));
+    assert_eq!(integers(&results, "photon_offsets"), [0, 500, 700]);
+    assert_eq!(values(&results, "event_origins"), [1e15, 1e15 + 0.5]);
+    let (first, second) = by_file.split_at(integers(&results, "hit_offsets")[1] as usize);
+    assert_share(second.len(), 200, 0.4);
+    let is_of_b = |hit: &Photon| (hit[0][0] - 2.0).abs() < 1e-3;
+    assert!(second.iter().all(is_of_b) && !first.iter().any(is_of_b));
+}
+
+#[test]
+fn input_photons_keep_their_order_and_their_times() {
+    let place = with_plates();
+    let given = [photon(10.0, 5.0), photon(300.0, 0.0), photon(-20.0, -1.0)];
+    save(&place, "first.npy", &given);
+    save::<4>(&place, "empty.npy", &[]);
+    let results =
+        place.solve("optical plates.gdml --sensitive plate --input-photons empty.npy first.npy");
+    assert_eq!(integers(&results, "hit_offsets"), [0, 0, 2]);
+    for (hit, number) in photons(&results, "hits").iter().zip([0, 2]) {
+        let [x_mm, _, _, time_ns] = given[number][0];
+        assert_eq!((hit[0][0], hit[3][2].to_bits()), (x_mm, number as u32));
+        assert!((hit[0][3] - time_ns - 200.0 / LIGHT_SPEED_MM_PER_NS).abs() < 1e-5);
+    }
+    let results = place.solve("optical plates.gdml --input-photons empty.npy");
+    assert_eq!(results.warnings(), ["the source has no photons"]);
+}
+
+#[test]
+fn a_case_file_finds_its_files_beside_itself() {
+    let place = Workplace::new();
+    place.write("study/plates.gdml", PLATES);
+    save(&place, "study/steps.npy", &[torch(25, 0.0)]);
+    place.write(
+        "study/case.toml",
+        "solver = 'optical'\ndetector.file = 'plates.gdml'\nsource.gensteps = 'steps.npy'\n\
+         optical.sensitive = 'plate'\nevents = { first = 3, spacing = '2 us' }",
+    );
+    for command in ["run", "optical"] {
+        let results = place.solve(&format!("{command} study/case.toml"));
+        assert_eq!(results.value("total_hits"), Some(25.0));
+        assert_eq!(values(&results, "event_origins"), [6000.0]);
+    }
+}
