@@ -194,7 +194,13 @@ impl OpticalCommand {
         let list = |texts: &[String]| (!texts.is_empty()).then(|| Value::from(texts.to_vec()));
         let switch = |is_on: bool| is_on.then_some(Value::from(true));
         let has = |record| records.record.contains(&record);
+        // The keys of an example's own source would not fit another.
+        let has_files = !(source.gensteps.is_empty() && source.input_photons.is_empty());
+        let is_replaced = self.common.example.is_some() && (has_files || source.source.is_some());
+        let emptied = is_replaced.then(|| Value::from(toml::Table::new()));
         let settings = [
+            ("source", emptied.clone()),
+            ("events", emptied),
             ("source.kind", text(&source.source)),
             ("source.photons", count(source.photons)),
             ("source.position", source.position.clone()),

@@ -42,3 +42,17 @@ fn no_light_of_the_muon_outruns_it() {
     }
     assert_eq!(births, 0b011, "CK and SI, but not TO");
 }
+
+#[test]
+fn an_example_lends_its_detector_to_another_source() {
+    let place = Workplace::new();
+    save(&place, "steps.npy", &[torch(30, 1.0)]);
+    for flags in [
+        "crystal --gensteps steps.npy",
+        "muon-sphere --source point --photons 30",
+    ] {
+        let results = place.solve(&format!("optical --example {flags}"));
+        assert_eq!(integers(&results, "photon_offsets"), [0, 30]);
+        assert_eq!(results.warnings(), [""; 0]);
+    }
+}
