@@ -2,4 +2,5 @@
 
 #[path = "../../../photora/tests/common/mod.rs"]
 mod common;
+mod display;
 mod navigation;
