@@ -10,6 +10,8 @@ use photora_kernel_geometry::{Arrival, Geometry, OUTSIDE, Place};
 const MOST_STEPS: u32 = 512;
 /// Points at which a ray that starts outside the world looks for it.
 const PROBES: u32 = 48;
+/// The share of its opacity that glass keeps in front of a body, whose colour should stay plain.
+const VEIL: f32 = 0.3;
 
 /// How a volume is painted.
 #[repr(C, align(16))]
@@ -232,8 +234,10 @@ impl Render<'_> {
             };
             let colour = paint
                 .colour
-                .scaled(0.5 + 0.2 * facing + 0.24 * lit + 0.1 * max(lit, 0.0));
+                .scaled(0.56 + 0.2 * facing + 0.2 * lit + 0.1 * max(lit, 0.0));
             if paint.opacity >= 1.0 {
+                sample.colour = sample.colour.scaled(VEIL);
+                sample.clear = 1.0 - VEIL * (1.0 - sample.clear);
                 sample.add(colour, 1.0);
                 return self.ended(
                     sample,

@@ -167,7 +167,7 @@ fn frame(detector: &Detector, scene: &Scene) -> ([DVec3; 2], Vec<VolumeId>) {
         let only = &detector.placements[only];
         let inner = &detector.volumes[only.volume];
         let is_like_world = inner.material == detector.volumes[world.volume].material;
-        let margin = if is_like_world { 1.0 } else { 8.0 };
+        let margin = if is_like_world { 1.0 } else { 16.0 };
         let held = sides(contents(only.volume, DAffine3::IDENTITY))[0];
         if inner.daughters.is_empty() || margin * held > 1.001 * sides(scene.bounds(only.volume))[0]
         {

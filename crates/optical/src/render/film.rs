@@ -8,6 +8,8 @@ use photora_kernel_optical::render::Sample;
 pub(super) const RAYS_PER_SIDE: u32 = 2;
 /// The colour of lines.
 const INK: Vector = Vector::new(0.1, 0.12, 0.17);
+/// The lines of a volume that is fewer rays wide are fainter, or a crowd of them would be black.
+const FULL_LINE_RAYS: f64 = 40.0;
 
 pub(super) struct Film {
     pub pixels: Vec<Rgb>,
@@ -16,6 +18,8 @@ pub(super) struct Film {
     pub lost_rays: u64,
     /// The distance between rays.
     pitch_mm: f32,
+    /// The strength of the lines of each [`Sample::volume`].
+    strengths: Vec<f32>,
     /// The sums for the row of pixels being made.
     sums: Vec<Vector>,
     /// The last two rows, the later one first.
@@ -23,10 +27,14 @@ pub(super) struct Film {
 }
 
 impl Film {
-    pub fn new(width: u32, pitch_mm: f64, volumes: usize) -> Self {
+    /// `widths_mm` has the width of each volume.
+    pub fn new(width: u32, pitch_mm: f64, widths_mm: &[f64]) -> Self {
+        let strength = |width_mm| f64::min(width_mm / pitch_mm / FULL_LINE_RAYS, 1.0) as f32;
+        let strengths = widths_mm.iter().copied().map(strength);
         Self {
             pixels: Vec::new(),
-            rays_on_volume: vec![0; volumes],
+            rays_on_volume: vec![0; widths_mm.len()],
+            strengths: [1.0].into_iter().chain(strengths).collect(),
             lost_rays: 0,
             pitch_mm: pitch_mm as f32,
             sums: vec![Vector::default(); width as usize],
@@ -43,12 +51,14 @@ impl Film {
                 .min((step - (value(before) - value(earlier))).abs())
         };
         let turn = sample.normal - before.normal;
+        let strength = |at: &Sample| self.strengths[at.volume as usize];
+        let strength = strength(sample).min(strength(before));
         if sample.node != before.node {
-            0.7
+            0.7 * strength
         } else if turn.dot(turn) > 0.15
             || jump(|at| at.depth_mm) > 6.0 * self.pitch_mm + 1e-5 * sample.depth_mm
         {
-            0.55
+            0.55 * strength
         } else if jump(|at| at.glass) > 0.12 {
             0.36
         } else {

@@ -8,6 +8,7 @@ pub use appearance::{Appearance, Rgb, Role};
 pub use camera::{Camera, Cut};
 
 use crate::OpticalError;
+use appearance::sides;
 use camera::Aim;
 use film::{Film, RAYS_PER_SIDE};
 use photora_detector::Detector;
@@ -72,7 +73,12 @@ pub fn render(
     let rays = camera.size.map(|side| side * RAYS_PER_SIDE);
     let kernel = aim.kernel(scene.view()?, paints.view()?, cut, rays);
     let pitch_mm = aim.span_mm[0] / f64::from(rays[0]);
-    let mut film = Film::new(camera.size[0], pitch_mm, detector.volumes.len());
+    let width_mm = |(volume, &copies)| match copies {
+        0 => 0.0,
+        _ => sides(scene.bounds(volume))[1],
+    };
+    let widths_mm = Vec::from_iter(appearance.copies.iter().enumerate().map(width_mm));
+    let mut film = Film::new(camera.size[0], pitch_mm, &widths_mm);
     device.run(
         &kernel,
         &Vec::from_iter(0..rays[1]),
