@@ -11,8 +11,6 @@ mod inspect;
 mod output;
 mod trace;
 mod view;
-mod view_parts;
-mod view_paths;
 
 pub use api::{Counts, Detector, Event, Genstep, HitRule, Photon, Sensor, Settings, Traced};
 

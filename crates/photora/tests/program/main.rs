@@ -15,3 +15,4 @@ mod optical;
 mod optical_library;
 mod pumps;
 mod sweeps;
+mod view;

@@ -6,6 +6,25 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const unitAxis = axis => [0, 1, 2].map(i => +(i === axis));
 // The distance at which half the height of the view spans one unit.
 const FOCAL_LENGTH = 3.2;
+const MARGIN = 1.06;
+
+// The radius of a ball about `centre` that holds the parts that are shown, and the paths among them.
+function reachFrom(centre, { parts, places, holders, paths, low, high }) {
+  const covered = new Uint8Array(holders.length);
+  let reach = 0;
+  for (const { first, count, shown, meshes: [mesh] } of parts) {
+    for (let copy = first; copy < first + count; copy++) {
+      covered[copy] = shown || covered[holders[copy]];
+      if (!shown || covered[holders[copy]]) continue;
+      const at = [0, 4, 8].map(row => dot(places.subarray(12 * copy + row), mesh.centre) + places[12 * copy + row + 3]);
+      reach = Math.max(reach, Math.hypot(...plus(at, -1, centre)) + mesh.radius);
+    }
+  }
+  for (const { position } of paths.flat()) {
+    if (position.every((x, i) => x >= low[i] && x <= high[i])) reach = Math.max(reach, Math.hypot(...plus(position, -1, centre)));
+  }
+  return reach;
+}
 
 class Camera {
   constructor(model) {
@@ -13,12 +32,16 @@ class Camera {
     this.centre = model.low.map((low, i) => (low + model.high[i]) / 2);
     this.radius = Math.hypot(...plus(model.high, -1, model.low)) / 2 || 1;
     this.size = [1, 1];
+    this.reach = reachFrom(this.centre, model);
   }
 
   reset() {
     const { low, high, from } = this.model;
     this.lookFrom(from);
     this.frame([0, 1, 2, 3, 4, 5, 6, 7].flatMap(corner => low.map((value, i) => corner >> i & 1 ? high[i] : value)));
+    // A round detector takes much less room than its box.
+    const slope = MARGIN * FOCAL_LENGTH * Math.max(this.size[1] / this.size[0], 1);
+    this.distance = Math.min(this.distance, this.reach * Math.hypot(1, slope) || Infinity);
   }
 
   lookFrom(direction) {
@@ -35,7 +58,7 @@ class Camera {
     for (let i = 0; i < points.length; i += 3) {
       const offset = plus(points.slice(i, i + 3), -1, this.target);
       const reach = Math.max(Math.abs(dot(offset, this.right)) / aspect, Math.abs(dot(offset, this.up)));
-      this.distance = Math.max(this.distance, 1.06 * FOCAL_LENGTH * reach + dot(offset, this.back));
+      this.distance = Math.max(this.distance, MARGIN * FOCAL_LENGTH * reach + dot(offset, this.back));
     }
     this.zoom(1);
   }

@@ -43,7 +43,7 @@ function photonSegments(paths, colouring, clock) {
 // How opaque a path is, so that few are clear and many do not hide each other.
 function pathOpacity({ photons, camera, brightness }) {
   const cover = photons.reach / Math.max(camera.pixel, camera.radius / 2000) / (camera.size[0] * camera.size[1]);
-  return clamp(0.3 / (0.1 + cover) ** 0.7, 0.04, 0.8) * (2 * brightness) ** 2;
+  return clamp(0.2 / (0.1 + cover) ** 0.7, 0.04, 0.8) * (2 * brightness) ** 2;
 }
 
 function drawSpectrum(context, [width, height], paths) {

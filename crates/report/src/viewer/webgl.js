@@ -119,7 +119,10 @@ class WebGlPainter {
         if (partOpacity(group.part, view.opacity) >= 1 === opaque) this.drawGroup(group, view, false);
       }
     }
-    for (const group of groups) {
+  }
+
+  drawEdges(view) {
+    for (const group of view.detail.groups) {
       if (group.level === FINE || (group.level === COARSE && group.count < 2000)) this.drawGroup(group, view, true);
     }
   }
@@ -159,5 +162,7 @@ class WebGlPainter {
     for (const name in this.programs) this.use(name, values);
     this.drawVolumes(view);
     this.drawPhotons(view);
+    // Last, so that a crowd of paths does not hide the shapes.
+    this.drawEdges(view);
   }
 }

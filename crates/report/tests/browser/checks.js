@@ -126,6 +126,23 @@ function checkGeometryAlone() {
   expect("there is no timeline", find(".timeline").hidden);
 }
 
+// For the report of a real run with blue light, and hits.
+function checkRun() {
+  const all = look().blue.count, drawn = () => parseInt(find(".status").textContent.replace(",", ""));
+  const total = drawn();
+  expect("WebGL paints", !find(".status").textContent.includes("WebGL") && all > 1000, all);
+  for (const table of document.querySelectorAll(".selectors tbody")) {
+    const row = [...table.querySelectorAll("tr[tabindex]")].at(-1);
+    row.click();
+    expect("a row selects its photons", drawn() === +row.lastChild.textContent.replace(",", ""), row.textContent, drawn());
+    expect("and only they are drawn", drawn() === total || look().blue.count < all, row.textContent);
+    row.click();
+  }
+  set("time", 100);
+  expect("early on, paths are short", look().blue.count < all / 2, all, look());
+  expect("WebGL has no error", !find(".space").getContext("webgl2").getError());
+}
+
 function report(check) {
   try {
     check();

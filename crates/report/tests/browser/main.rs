@@ -1,90 +1,15 @@
 //! The 3D view in headless Chromium. `checks.js` uses it as a reader would, and looks at its pixels.
 
+mod chromium;
+
+use chromium::SOFTWARE_WEBGL;
 use photora_report::*;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
 /// A name that would end a script, an attribute or a comment.
 const NAME: &str = r#"</script><script>problems.push("ran")</script>"'&]]><!--"#;
 
-fn chromium() -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let names = ["chromium", "chromium-browser", "google-chrome"];
-    let found = std::env::split_paths(&folders)
-        .flat_map(|folder| names.map(|name| folder.join(name)))
-        .find(|program| program.is_file());
-    if found.is_none() {
-        assert!(
-            std::env::var_os("PHOTORA_REQUIRE_CHROMIUM").is_none(),
-            "chromium is not on the PATH, and PHOTORA_REQUIRE_CHROMIUM is set"
-        );
-        // Written past the test harness's capture, so that a passing run shows it too.
-        let _ =
-            std::io::Write::write_all(&mut std::io::stderr(), b"skipped: chromium is missing\n");
-    }
-    found
-}
-
-/// Whether a file that this process has made belongs to root.
-#[cfg(unix)]
-fn is_root(own_file: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    own_file.metadata().is_ok_and(|file| file.uid() == 0)
-}
-
-#[cfg(not(unix))]
-fn is_root(_: &Path) -> bool {
-    false
-}
-
-/// Runs a function of `checks.js` on the page of a view.
 fn check(viewer: Viewer, function: &str, flags: &[&str]) {
-    let Some(program) = chromium() else { return };
-    let before = format!("<script>{}</script></head>", include_str!("checks.js"));
-    let after = format!("<script>report({function})</script></body>");
-    let html = page(viewer)
-        .replacen("</body>", &after, 1)
-        .replacen("</head>", &before, 1);
-    let folder = tempfile::tempdir().unwrap();
-    let [input, output] = ["report.html", "after.html"].map(|name| folder.path().join(name));
-    std::fs::write(&input, html).unwrap();
-    let mut browser = Command::new(program)
-        .args([
-            "--headless",
-            "--disable-gpu",
-            "--disable-quic",
-            "--no-first-run",
-            "--disable-sync",
-        ])
-        .args([
-            "--disable-background-networking",
-            "--disable-component-update",
-        ])
-        .args(["--window-size=1000,700", "--dump-dom"])
-        .args(is_root(&input).then_some("--no-sandbox"))
-        .args(flags)
-        .arg(format!(
-            "--user-data-dir={}",
-            folder.path().join("profile").display()
-        ))
-        .arg(&input)
-        .stdout(std::fs::File::create(&output).unwrap())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    let start = Instant::now();
-    while browser.try_wait().unwrap().is_none() {
-        if start.elapsed() > Duration::from_secs(300) {
-            browser.kill().unwrap();
-        }
-        std::thread::sleep(Duration::from_millis(50));
-    }
-    let html = std::fs::read_to_string(output).unwrap();
-    let title = html
-        .split_once("<title>")
-        .and_then(|(_, rest)| rest.split_once("</title>"));
-    assert_eq!(title.map(|(title, _)| title), Some("passed"));
+    chromium::check(&page(viewer), function, flags);
 }
 
 fn page(viewer: Viewer) -> String {
@@ -192,8 +117,6 @@ fn faulty_example() -> Viewer {
     viewer.selectors[0].rows[0].paths.push(99);
     viewer
 }
-
-const SOFTWARE_WEBGL: &[&str] = &["--enable-unsafe-swiftshader"];
 
 #[test]
 fn webgl_draws_selects_and_moves_photons() {

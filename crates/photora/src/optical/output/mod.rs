@@ -20,10 +20,6 @@ use crate::error::Result;
 use crate::results::Array;
 use crate::solver::{Output, Picture};
 
-/// The photons of the 3D view, and the steps of each.
-const VIEWED_PHOTONS: u64 = 1000;
-const VIEWED_STEPS: u32 = 48;
-
 /// A finished run.
 pub(super) struct Traced<'a> {
     pub job: &'a Trace,
@@ -76,7 +72,7 @@ pub(super) fn describe(output: &mut Output, traced: &Traced<'_>, seed: u64) -> R
         output.sections.push(section);
         plots::add(output, traced);
     }
-    output.sections.push(view_photons(traced, seed)?);
+    output.sections.push(view::section(traced, seed)?);
     ends::add(output, traced);
     sensors::add(output, traced);
     Ok(())
@@ -231,30 +227,4 @@ fn add_events(output: &mut Output, traced: &Traced<'_>) {
         offsets("hit_offsets", &traced.hits.rows_by_event),
         offsets("photon_offsets", traced.photons),
     ]);
-}
-
-/// Follows some of the photons again, evenly spread over the run, since steps are costly to record.
-fn view_photons(traced: &Traced<'_>, seed: u64) -> Result<Section> {
-    let total: u64 = traced.photons.iter().sum();
-    let shown = total.min(VIEWED_PHOTONS);
-    let (mut event, mut before) = (0, 0);
-    let choose = |index: u64| {
-        let photon = (u128::from(index) * u128::from(total) / u128::from(shown)) as u64;
-        while photon >= before + traced.photons[event] {
-            before += traced.photons[event];
-            event += 1;
-        }
-        (event, photon - before)
-    };
-    let chosen: Vec<_> = (0..shown).map(choose).collect();
-    let simulation = traced.simulation;
-    let (steps, sequences) = simulation.replay(traced.events, &chosen, VIEWED_STEPS, seed)?;
-    let histories = traced.tally.histories.as_ref();
-    Ok(view::section(
-        simulation,
-        &steps,
-        VIEWED_STEPS,
-        &sequences,
-        histories,
-    ))
 }

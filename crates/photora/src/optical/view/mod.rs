@@ -1,40 +1,38 @@
 //! A detector and its photons as the report's 3D view, and a traced picture as a file.
 
-use super::view_parts::geometry;
-use super::view_paths::add_photons;
+mod parts;
+mod paths;
+mod sample;
+
 use photora_detector::Detector;
 use photora_geometry::Scene;
-use photora_optical::{Histories, PhotonRow, Picture, Simulation};
+use photora_optical::Picture;
 use photora_report::{Plate, Section};
+
+use super::output::Traced;
+use crate::error::Result;
+use parts::geometry;
+use sample::Sample;
 
 const TITLE: &str = "3D view";
 const CONTROLS: &str = "Drag to turn; hold Shift or use two fingers to move. \
     Click the view, then scroll to zoom. ";
 
-/// The geometry with the paths of some photons: `most` rows of `steps` and one of `sequences` each.
-/// The tables count the whole run if there are `histories`, and otherwise these photons.
-pub(crate) fn section(
-    simulation: &Simulation,
-    steps: &[PhotonRow],
-    most: u32,
-    sequences: &[[u64; 4]],
-    histories: Option<&Histories>,
-) -> Section {
-    let (mut viewer, appearance) = geometry(simulation.detector(), simulation.scene());
+/// The geometry with the paths of some of a run's photons.
+pub(super) fn section(traced: &Traced<'_>, seed: u64) -> Result<Section> {
+    let (simulation, tally) = (traced.simulation, traced.tally);
+    let (mut viewer, appearance) = geometry(simulation.detector(), simulation.scene(), true);
     viewer.caption.insert_str(0, CONTROLS);
-    let photons = steps
-        .chunks(most.max(1) as usize)
-        .zip(sequences.iter().copied());
-    let photons = Vec::from_iter(photons);
-    if !photons.is_empty() {
-        add_photons(&mut viewer, simulation, &appearance, &photons, histories);
+    if tally.photons > 0 {
+        let sample = Sample::new(simulation, traced.events, traced.photons, tally, seed)?;
+        paths::add_photons(&mut viewer, simulation, &appearance, &sample, tally);
     }
-    Section::new(TITLE).with(viewer)
+    Ok(Section::new(TITLE).with(viewer))
 }
 
 /// The geometry alone.
 pub(crate) fn geometry_section(detector: &Detector, scene: &Scene) -> Section {
-    let (mut viewer, _) = geometry(detector, scene);
+    let (mut viewer, _) = geometry(detector, scene, false);
     viewer.caption.insert_str(0, CONTROLS);
     Section::new(TITLE).with(viewer)
 }

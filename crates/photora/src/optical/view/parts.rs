@@ -18,8 +18,9 @@ const EFFORT: u64 = 40_000_000;
 /// A volume placed more often than this is opaque at first, and has a second, coarse mesh.
 const NUMEROUS: u64 = 200;
 
-/// A view of the geometry alone. Its caption says what had to be left out.
-pub(super) fn geometry(detector: &Detector, scene: &Scene) -> (Viewer, Appearance) {
+/// A view of the geometry, to which photons will be added if `is_lit`. Its caption says what had
+/// to be left out.
+pub(super) fn geometry(detector: &Detector, scene: &Scene, is_lit: bool) -> (Viewer, Appearance) {
     let appearance = Appearance::new(detector, scene);
     let (volumes, is_complete) = outermost_volumes(detector);
     let part_of: HashMap<VolumeId, usize> =
@@ -34,7 +35,7 @@ pub(super) fn geometry(detector: &Detector, scene: &Scene) -> (Viewer, Appearanc
             name: volume.name.clone(),
             note: detector.materials[volume.material].name.clone(),
             colour: appearance.colours[volume.material],
-            look: look(detector, &appearance, id),
+            look: look(detector, &appearance, id, is_lit),
             meshes: meshes.of(id),
             contents: daughters
                 .filter_map(|daughter| Some(placed(daughter, *part_of.get(&daughter.volume)?)))
@@ -99,12 +100,13 @@ fn outermost_volumes(detector: &Detector) -> (Vec<(VolumeId, bool)>, bool) {
 }
 
 /// Opaque are only things that photons are not expected in, and crowds.
-fn look(detector: &Detector, appearance: &Appearance, id: VolumeId) -> Look {
+fn look(detector: &Detector, appearance: &Appearance, id: VolumeId, is_lit: bool) -> Look {
     let volume = &detector.volumes[id];
-    let is_dark = detector.materials[volume.material]
-        .properties
-        .get("RINDEX")
-        .is_none();
+    let is_dark = !is_lit
+        || detector.materials[volume.material]
+            .properties
+            .get("RINDEX")
+            .is_none();
     match appearance.roles[id] {
         Role::Envelope => Look::Hidden,
         Role::Body
