@@ -42,7 +42,10 @@ fn tables(html: &str) -> Vec<Vec<Row>> {
     let row = |text: &str| {
         let (paths, cells) = text.split_once("\">").unwrap();
         let text_of = |cell: &str| {
-            String::from_iter(cell.split('<').filter_map(|tag| Some(tag.split_once('>')?.1)))
+            String::from_iter(
+                cell.split('<')
+                    .filter_map(|tag| Some(tag.split_once('>')?.1)),
+            )
         };
         let cells = Vec::from_iter(cells.split("</td>").map(text_of));
         Row {

@@ -79,6 +79,11 @@ pub fn check(page: &str, function: &str, flags: &[&str]) {
         }
         std::thread::sleep(Duration::from_millis(50));
     }
+    let status = browser.wait().unwrap();
+    assert!(
+        status.success(),
+        "Chromium ended with {status}; note that it cannot start under `ulimit -v`"
+    );
     let html = std::fs::read_to_string(output).unwrap();
     let title = html
         .split_once("<title>")
