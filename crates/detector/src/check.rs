@@ -128,7 +128,7 @@ impl Shape {
             } => {
                 wall(*inner, *outer).and(height(*half_z))?;
                 require(
-                    inner_stereo.abs() < PI / 2.0 && outer_stereo.abs() < PI / 2.0,
+                    inner_stereo.abs().max(outer_stereo.abs()) < PI / 2.0 - 1e-9,
                     "the stereo angles must be below 90 degrees",
                 )?;
                 let at_end = |radius: f64, stereo: f64| radius.hypot(half_z * stereo.tan());

@@ -164,8 +164,9 @@ fn slab(
             let between = |from: DVec2, to: DVec2| fractions.map(|part| from + (to - from) * part);
             if axis == 2 {
                 *half_z = width / 2.0;
-                for i in 0..4 {
-                    [corners[0][i], corners[1][i]] = between(corners[0][i], corners[1][i]);
+                let [bottom, top] = corners;
+                for (below, above) in bottom.iter_mut().zip(top) {
+                    [*below, *above] = between(*below, *above);
                 }
             } else {
                 for end in corners.iter_mut() {

@@ -134,9 +134,10 @@ impl Reader<'_> {
             }
             "hype" => {
                 let [inner, outer, z] = self.numbers(element, ["rmin", "rmax", "z"], length)?;
+                // Only the slope counts, and Geant4's own example has 20 radians.
                 let [inner_stereo, outer_stereo] = self
                     .numbers(element, ["inst", "outst"], angle)?
-                    .map(f64::abs);
+                    .map(|stereo| stereo.tan().abs().atan());
                 Shape::Hyperboloid {
                     inner,
                     outer,
