@@ -6,6 +6,7 @@ mod reference;
 mod sensors;
 mod settings;
 mod tally;
+mod trial;
 
 pub use delivery::{Piece, to_opticks_history};
 pub use settings::{Event, HitRule, MOST_RECORDED_STEPS, Recording, Settings, StepRecording};
@@ -77,7 +78,7 @@ impl Simulation {
         for (code, &material) in (1..).zip(&coded_materials) {
             codes[material] = code;
         }
-        Ok(Self {
+        let simulation = Self {
             material_codes: Table::new(device, codes)?,
             device: device.clone(),
             max_steps: settings.max_steps,
@@ -88,7 +89,9 @@ impl Simulation {
             sensors,
             coded_materials,
             warnings,
-        })
+        };
+        simulation.try_cascades()?;
+        Ok(simulation)
     }
 
     /// The model.

@@ -10,8 +10,9 @@
 use super::function::Function;
 use super::material::MaterialOptics;
 use super::{PhysicsOptions, among};
+use crate::Beam;
 use glam::{DVec3, Vec3};
-use photora_detector::{Detector, DetectorError, VolumeId};
+use photora_detector::{Detector, DetectorError, Material, VolumeId};
 use photora_geometry::Scene;
 use photora_kernel_base::random::Random;
 use photora_kernel_base::{Lanes, Vector};
@@ -23,6 +24,7 @@ const SAMPLES: u32 = 8192;
 const MOST_VOLUMES: usize = 8;
 
 /// A shifter at the lowest energy that it emits.
+#[derive(Clone, Copy)]
 struct ChainReaction {
     energy_ev: f64,
     /// Of absorption and shifting together.
@@ -31,50 +33,96 @@ struct ChainReaction {
     yield_per_stop: f64,
 }
 
-/// Refuses a detector in which shifted photons are sure to multiply without end, and warns of
-/// those in which they may.
-pub fn check_cascades(detector: &Detector, scene: &Scene) -> Result<Vec<String>, DetectorError> {
-    let (used, mut warnings) = (detector.used(), Vec::new());
+/// A volume whose shifter would multiply photons if it were infinite.
+pub struct Suspect<'a> {
+    chain: ChainReaction,
+    material: &'a Material,
+    volume: VolumeId,
+    name: &'a str,
+}
+
+impl Suspect<'_> {
+    /// Photons from all over the volume that can start its chain reaction.
+    pub fn sparks(&self, scene: &Scene) -> impl Iterator<Item = Beam> {
+        // Just above the spectrum's end, whatever the rounding.
+        let wavelength_nm = [HC_EV_NM / self.chain.energy_ev * (1.0 - 1e-5); 2];
+        flights(scene, self.volume).map(move |(position_mm, _)| Beam {
+            position_mm,
+            wavelength_nm,
+            ..Beam::default()
+        })
+    }
+
+    /// The error for a cascade that does not end, with the `evidence` for that.
+    pub fn refusal(&self, evidence: &str) -> DetectorError {
+        self.message(&format!(
+            "multiplies photons without end: {}, and too few escape from volume `{}`, where \
+             {evidence}. Lower WLSMEANNUMBERPHOTONS, or make WLSABSLENGTH long where WLSCOMPONENT \
+             emits",
+            self.chain.cause(),
+            self.name
+        ))
+    }
+
+    fn message(&self, what: &str) -> DetectorError {
+        let Material { name, origin, .. } = self.material;
+        origin.error(format!("material `{name}`: wavelength shifting {what}"))
+    }
+}
+
+fn diagonal_mm(scene: &Scene, volume: VolumeId) -> f64 {
+    let [low, high] = scene.bounds(volume);
+    low.distance(high)
+}
+
+/// The largest volumes of each material with a chain reaction.
+pub fn suspects<'a>(
+    detector: &'a Detector,
+    scene: &Scene,
+) -> Result<Vec<Suspect<'a>>, DetectorError> {
+    let (used, mut suspects) = (detector.used(), Vec::new());
     for (id, material) in among(&detector.materials, &used.materials) {
         let optics = MaterialOptics::read(material, &PhysicsOptions::default(), &mut Vec::new())?;
-        let diagonal_mm = |volume| {
-            let [low, high] = scene.bounds(volume);
-            low.distance(high)
-        };
         for chain in chain_reactions(&optics) {
             let filled = among(&detector.volumes, &used.volumes).filter(|(_, v)| v.material == id);
             let mut volumes: Vec<VolumeId> = filled.map(|(volume, _)| volume).collect();
-            volumes
-                .retain(|&volume| chain.yield_per_stop * chain.stopped(diagonal_mm(volume)) > 1.0);
-            volumes.sort_by(|&a, &b| diagonal_mm(b).total_cmp(&diagonal_mm(a)));
-            let cause = format!(
-                "at {:.0} nm, the end of its emission spectrum, it absorbs its own light within \
-                 {:.3} mm and emits {:.2} photons for each (WLSMEANNUMBERPHOTONS)",
-                HC_EV_NM / chain.energy_ev,
-                chain.stopping_per_mm.recip(),
-                chain.yield_per_stop,
+            volumes.sort_by(|&a, &b| diagonal_mm(scene, b).total_cmp(&diagonal_mm(scene, a)));
+            suspects.extend(
+                volumes
+                    .into_iter()
+                    .take(MOST_VOLUMES)
+                    .map(|volume| Suspect {
+                        chain,
+                        material,
+                        volume,
+                        name: &detector.volumes[volume].name,
+                    }),
             );
-            let name = &material.name;
-            for &volume in volumes.iter().take(MOST_VOLUMES) {
-                let growth = chain.yield_per_stop * least_stopped_share(&chain, scene, volume);
-                if growth > 1.0 {
-                    return Err(material.origin.error(format!(
-                        "material `{name}`: wavelength shifting multiplies photons without end: \
-                         {cause}, and too few escape from volume `{}`, where each generation is at \
-                         least {growth:.2} times the last. Lower WLSMEANNUMBERPHOTONS, or make \
-                         WLSABSLENGTH long where WLSCOMPONENT emits",
-                        detector.volumes[volume].name
-                    )));
-                }
-            }
-            if !volumes.is_empty() {
-                let warning = format!(
-                    "material `{name}`: wavelength shifting may multiply photons without end, \
-                     unless enough of them escape: {cause}"
-                );
-                warnings.push(material.origin.error(warning).to_string());
-            }
         }
+    }
+    Ok(suspects)
+}
+
+/// Refuses a detector in which shifted photons are sure to multiply without end, and warns of
+/// those in which they may even without reflections.
+pub fn check_cascades(detector: &Detector, scene: &Scene) -> Result<Vec<String>, DetectorError> {
+    let mut warnings = Vec::new();
+    for suspect in suspects(detector, scene)? {
+        let Suspect { chain, volume, .. } = suspect;
+        if chain.yield_per_stop * chain.stopped(diagonal_mm(scene, volume)) <= 1.0 {
+            continue;
+        }
+        let growth = chain.yield_per_stop * least_stopped_share(&chain, scene, volume);
+        if growth > 1.0 {
+            let evidence = format!("each generation is at least {growth:.2} times the last");
+            return Err(suspect.refusal(&evidence));
+        }
+        let doubt = "may multiply photons without end, unless enough of them escape";
+        warnings.push(
+            suspect
+                .message(&format!("{doubt}: {}", chain.cause()))
+                .to_string(),
+        );
     }
     warnings.dedup();
     Ok(warnings)
@@ -105,31 +153,47 @@ fn chain_reactions(optics: &MaterialOptics) -> impl Iterator<Item = ChainReactio
 }
 
 impl ChainReaction {
+    fn cause(&self) -> String {
+        format!(
+            "at {:.0} nm, the end of its emission spectrum, it absorbs its own light within \
+             {:.3} mm and emits {:.2} photons for each (WLSMEANNUMBERPHOTONS)",
+            HC_EV_NM / self.energy_ev,
+            self.stopping_per_mm.recip(),
+            self.yield_per_stop,
+        )
+    }
+
     /// The chance that a photon is stopped within `distance_mm`.
     fn stopped(&self, distance_mm: f64) -> f64 {
         -(-self.stopping_per_mm * distance_mm).exp_m1()
     }
 }
 
+/// Uniform points of one placement of `volume`, each with its distance to a boundary in a random
+/// direction.
+fn flights(scene: &Scene, volume: VolumeId) -> impl Iterator<Item = ([f64; 3], f64)> {
+    let node = (0..scene.node_count()).find(|&node| scene.volume(node) == volume);
+    let [low, high] = scene.bounds(volume);
+    let mut random = Random::new(0, [0; 3]);
+    (0..SAMPLES).filter_map(move |_| {
+        let ([x, y, z, _], [azimuth, polar, ..]) = (random.uniforms(), random.uniforms());
+        let local = low + (high - low) * DVec3::from(Vec3::new(x, y, z));
+        let point_mm = scene.to_world(node?).transform_point3(local).into();
+        let mut vectors = [Vector::isotropic(azimuth, polar); 2];
+        let place = scene.locate(point_mm, &mut vectors);
+        let mut place = place.filter(|place| Some(place.node) == node)?;
+        let geometry = scene.host_view();
+        let (distance_mm, _) = geometry.step::<Lanes<8>>(&mut place, vectors[0], f32::INFINITY);
+        Some((point_mm, distance_mm.into()))
+    })
+}
+
 /// The share of photons that `volume` stops on their first flight, less four standard errors.
 fn least_stopped_share(chain: &ChainReaction, scene: &Scene, volume: VolumeId) -> f64 {
-    let Some(node) = (0..scene.node_count()).find(|&node| scene.volume(node) == volume) else {
-        return 0.0;
-    };
-    let ([low, high], to_world) = (scene.bounds(volume), scene.to_world(node));
-    let mut random = Random::new(0, [0; 3]);
     let (mut count, mut sum, mut squares) = (0.0_f64, 0.0, 0.0);
-    for _ in 0..SAMPLES {
-        let ([x, y, z, _], [azimuth, polar, ..]) = (random.uniforms(), random.uniforms());
-        let point = low + (high - low) * DVec3::from(Vec3::new(x, y, z));
-        let mut vectors = [Vector::isotropic(azimuth, polar); 2];
-        let place = scene.locate(to_world.transform_point3(point).into(), &mut vectors);
-        if let Some(mut place) = place.filter(|place| place.node == node) {
-            let geometry = scene.host_view();
-            let (distance_mm, _) = geometry.step::<Lanes<8>>(&mut place, vectors[0], f32::INFINITY);
-            let stopped = chain.stopped(distance_mm.into());
-            (count, sum, squares) = (count + 1.0, sum + stopped, squares + stopped * stopped);
-        }
+    for (_, distance_mm) in flights(scene, volume) {
+        let stopped = chain.stopped(distance_mm);
+        (count, sum, squares) = (count + 1.0, sum + stopped, squares + stopped * stopped);
     }
     if count < 30.0 {
         return 0.0;

@@ -8,7 +8,7 @@ mod reader;
 mod spectrum;
 mod surface;
 
-pub use cascade::check_cascades;
+pub use cascade::{check_cascades, suspects};
 pub use describe::{describe_material, describe_surface};
 
 use crate::OpticalError;

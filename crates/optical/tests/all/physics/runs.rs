@@ -181,3 +181,30 @@ fn reemitted_light_leaves_at_once_with_the_scintillation_spectrum() {
             .all(|hit| (f64::from(hit[0][3]) / flight_ns - 1.0).abs() < 1e-3)
     );
 }
+
+#[test]
+fn a_cascade_that_only_a_mirror_sustains_is_refused() {
+    let near = &[
+        ("RINDEX", "=1.5"),
+        ("WLSABSLENGTH", "=1000"),
+        ("WLSCOMPONENT", "2 1 3 1"),
+        ("WLSTIMECONSTANT", "1"),
+        ("WLSMEANNUMBERPHOTONS", "2"),
+    ];
+    let build = |reflectivity| {
+        let surface = &[("REFLECTIVITY", reflectivity)];
+        let setup = Setup {
+            near,
+            finish: MIRROR,
+            surface,
+            ..GLASS_IN_VACUUM
+        };
+        Simulation::new(cpu(), Arc::new(setup.detector()), &Settings::default())
+    };
+    assert!(build("=0.5").is_ok());
+    let message = build("=1").err().unwrap().to_string();
+    assert!(
+        message.contains("without end") && message.contains("one photon became"),
+        "{message}"
+    );
+}
