@@ -13,6 +13,9 @@ const MOST_BANDS: usize = 1 << 20;
 const MOST_CORNERS: usize = 20_000;
 /// Beyond this many walls, separate pieces that their boxes can skip are faster.
 const MOST_WALLS_IN_RUN: usize = 6;
+/// A bore goes on past an open end by this share of its last edge. If it ended flush, a ray that
+/// rounding put just beyond the rim could be caught between the two ends.
+const OVERHANG: f64 = 0.01;
 
 /// A straight edge, from its lower end to its upper one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +33,16 @@ impl Edge {
             self.0.x + self.slope() * (y - self.0.y)
         };
         DVec2::new(x, y)
+    }
+
+    /// As the wall of a bore that is open at its lower end (0) or its upper one (1).
+    pub fn opened(self, end: usize) -> Self {
+        let mut ends = [self.0, self.1];
+        let beyond = ends[end].lerp(ends[1 - end], -OVERHANG);
+        if beyond.x > 0.0 {
+            ends[end] = beyond;
+        }
+        Self(ends[0], ends[1])
     }
 
     /// If `next` goes on from its end, how much more that leans towards +x.
@@ -135,7 +148,14 @@ pub fn revolved(outline: &[DVec2], phi: Sector, sides: Option<u32>) -> Result<Re
     }
     let filled = |layer: &[Band], side: usize| {
         let edges = layer.iter().map(|band| band[side]);
-        let edges = straightened(edges.filter(|edge| edge.0.x.max(edge.1.x) > 0.0));
+        let mut edges = straightened(edges.filter(|edge| edge.0.x.max(edge.1.x) > 0.0));
+        if side == 0 {
+            let ends = [layer[0][0].0.y, layer[layer.len() - 1][0].1.y];
+            for edge in &mut edges {
+                let is_open = [edge.0.y == ends[0], edge.1.y == ends[1]];
+                *edge = (0..2).filter(|&end| is_open[end]).fold(*edge, Edge::opened);
+            }
+        }
         let convex = edges.chunk_by(|a, b| a.bend_to(*b).is_some_and(|bend| bend <= 0.0));
         let runs = convex.flat_map(|run| run.chunks(MOST_WALLS_IN_RUN));
         Region::any(runs.map(|run| convex_run(run, phi, sides).into()))

@@ -2,6 +2,7 @@
 
 use super::bounds::{Bounds, FAR, Plane};
 use super::leaf::{Leaf, Rare, Round};
+use super::outline::Edge;
 use super::region::Region;
 use super::{mesh, outline, prisms};
 use glam::{DAffine3, DVec2, DVec3};
@@ -26,8 +27,14 @@ pub fn region(shape: &Shape) -> Result<Region, String> {
                 Round::cone(0.5 * (low + high), 0.5 * (high - low) / half_z)
             };
             // A bore with no ends of its own has none that coincide with the tube's.
-            let length = if inner[0] == inner[1] { FAR } else { half_z };
-            let bore = Leaf::slab(symmetric(length)).inside(wall(inner));
+            let ends = if inner[0] == inner[1] {
+                symmetric(FAR)
+            } else {
+                let edge = Edge(DVec2::new(inner[0], -half_z), DVec2::new(inner[1], half_z));
+                let Edge(low, high) = edge.opened(0).opened(1);
+                [low.y, high.y]
+            };
+            let bore = Leaf::slab(ends).inside(wall(inner));
             let body = Region::from(Leaf::slab(symmetric(half_z)).inside(wall(outer)));
             segment(body.minus(bore.into()), phi, inner[0].min(inner[1]))
         }
