@@ -97,6 +97,32 @@ fn micrometre_layers_are_seen_from_far_away() {
 }
 
 #[test]
+fn a_film_is_seen_between_parts_that_are_far_longer_than_thick() {
+    let plates = [
+        (cuboid(500.0, 500.0, 6.0), -3.0),
+        (cuboid(500.0, 500.0, 2e-5), 1e-5),
+        (cuboid(500.0, 500.0, 6.0), 3.000_02),
+    ];
+    let pipes = [(0.0, 0.5), (0.5, 0.5005), (0.5005, 1.0)]
+        .map(|(inner, outer)| (tube(inner, outer, 10_000.0), 0.0));
+    for (layers, start, direction) in [
+        (plates, -DVec3::Z, DVec3::new(0.3, 0.2, 1.0)),
+        (pipes, DVec3::new(0.1, 0.0, 4000.0), DVec3::ONE),
+    ] {
+        let mut builder = Builder::new();
+        let placed: Vec<_> = (["first", "film", "last"].into_iter().zip(layers))
+            .map(|(name, (shape, z))| (builder.volume(name, shape, &[]), at(0.0, 0.0, z)))
+            .collect();
+        let detector = builder.world(cube(20_000.0), &placed);
+        let scene = scene(&detector);
+        assert_eq!(scene.warnings(), [""; 0]);
+        let passed = passage(&detector, &scene, start, direction);
+        let names: Vec<_> = passed.iter().map(|(name, _)| name).collect();
+        assert_eq!(names, ["first", "film", "last", "world"]);
+    }
+}
+
+#[test]
 fn a_thin_shell_on_a_huge_box_has_its_thickness() {
     let mut builder = Builder::new();
     let argon = builder.volume("argon", cuboid(13_000.0, 13_500.0, 60_000.0), &[]);

@@ -1,9 +1,11 @@
 //! Navigation, the scene and the overlap check.
 
-mod build;
+pub mod build;
 mod crossings;
 mod files;
+mod judge;
 mod overlaps;
 mod random_walks;
 mod scenes;
-mod walk;
+mod touching;
+pub mod walk;

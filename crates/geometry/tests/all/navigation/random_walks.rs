@@ -6,11 +6,6 @@ use glam::{DAffine3, DQuat, DVec3};
 use photora_detector::{Operand, Operation, Shape, VolumeId};
 use photora_kernel_base::random::Random;
 
-/// `PHOTORA_WALKS=100` makes the walks a hundred times as many.
-pub fn photons(usual: u32) -> u32 {
-    usual * std::env::var("PHOTORA_WALKS").map_or(1, |factor| factor.parse().unwrap())
-}
-
 /// A box cut at random into slices, some turned half round or mirrored, which are cut again.
 fn sliced(builder: &mut Builder, size: DVec3, depth: u32, random: &mut Random) -> VolumeId {
     let [axis, count, stop, _] = random.uniforms();
@@ -50,7 +45,7 @@ fn a_mother_that_its_daughters_fill_is_never_entered() {
         );
         let walks = Walks {
             filled: Some("filled"),
-            ..Walks::new(60.0, photons(1000))
+            ..Walks::new(60.0, 1000)
         };
         walks.check_everywhere("slices", &builder.world(cube(160.0), &[(block, HERE)]));
     }
@@ -73,7 +68,7 @@ fn touching_shells_and_pipes_lose_nothing() {
     let parts = [(onion, at(0.0, 0.0, -40.0)), (cable, at(0.0, 0.0, 40.0))];
     let walks = Walks {
         filled: Some("filled"),
-        ..Walks::new(80.0, photons(6000))
+        ..Walks::new(80.0, 6000)
     };
     walks.check_everywhere("layers", &builder.world(cube(200.0), &parts));
 }
@@ -113,8 +108,7 @@ fn turned_modules_with_boolean_parts_lose_nothing() {
             )
         })
         .collect();
-    Walks::new(80.0, photons(6000))
-        .check_everywhere("modules", &builder.world(cube(200.0), &modules));
+    Walks::new(80.0, 6000).check_everywhere("modules", &builder.world(cube(200.0), &modules));
 }
 
 #[test]
@@ -128,7 +122,7 @@ fn a_film_on_a_huge_box_loses_nothing() {
     let detector = builder.world(cuboid(70_000.0, 25_000.0, 25_000.0), &[(nest, HERE)]);
     let walks = Walks {
         centre: DVec3::new(27_000.0, 0.0, 0.0),
-        ..Walks::new(3000.0, photons(6000))
+        ..Walks::new(3000.0, 6000)
     };
     walks.check_everywhere("film", &detector);
 }

@@ -1,10 +1,11 @@
 //! Follows photons that go on or turn back at random, and checks each against a plain search.
 
 use super::build::{far_and_turned, moved_apart, moved_whole, scene};
-use glam::{DAffine3, DVec3};
+use super::judge::Judge;
+use glam::DVec3;
 use photora_detector::Detector;
 use photora_geometry::Scene;
-use photora_kernel_base::dispatch::{Work, run_vectorised, with_best_instructions};
+use photora_kernel_base::dispatch::{Work, run_vectorised};
 use photora_kernel_base::random::Random;
 use photora_kernel_base::{Row, Vector};
 use photora_kernel_geometry::{Arrival, Geometry, OUTSIDE, Place};
@@ -66,7 +67,7 @@ pub fn passage(
     passage
 }
 
-/// Photons from a ball.
+/// Photons from a ball and, every other one, from the box of a random node.
 #[derive(Clone, Copy)]
 pub struct Walks {
     pub centre: DVec3,
@@ -84,7 +85,7 @@ impl Walks {
         Self {
             centre: DVec3::ZERO,
             radius_mm,
-            photons,
+            photons: crate::effort(photons as usize) as u32,
             filled: None,
         }
     }
@@ -102,6 +103,7 @@ impl Walks {
             moved.faults(&moved_apart(detector, far_and_turned())),
         ];
         let counts = faults.each_ref().map(Vec::len);
+        println!("{name}: {counts:?} faults in {} photons each", self.photons);
         let allowed = self.photons.saturating_sub(1) as usize / 1_000_000;
         let first = faults
             .each_ref()
@@ -126,9 +128,21 @@ impl Walks {
     fn follow(&self, judge: &Judge, photon: u32) -> Result<(), String> {
         let geometry = judge.scene.host_view();
         let mut random = Random::new(7, [photon, 0, 0]);
-        let ([a, b, c, _], [d, e, ..]) = (random.uniforms(), random.uniforms());
-        let start =
-            self.centre + self.radius_mm * f64::from(c.cbrt()) * exact(Vector::isotropic(a, b));
+        let ([a, b, c, _], [d, e, pick, _]) = (random.uniforms(), random.uniforms());
+        let (start, size_mm) = if photon.is_multiple_of(2) {
+            let offset = f64::from(c.cbrt()) * exact(Vector::isotropic(a, b));
+            (self.centre + self.radius_mm * offset, self.radius_mm)
+        } else {
+            let nodes = judge.scene.node_count();
+            let node = (pick * nodes as f32) as u32 % nodes;
+            let [low, high] = judge.scene.bounds(judge.scene.volume(node));
+            let local = low + (high - low) * exact(Vector::new(a, b, c));
+            let to_world = judge.scene.to_world(node);
+            (to_world.transform_point3(local), low.distance(high))
+        };
+        if size_mm == 0.0 {
+            return Ok(());
+        }
         let mut vectors = [Vector::isotropic(d, e); 2];
         let Some(mut place) = judge.scene.locate(start.to_array(), &mut vectors) else {
             return Ok(());
@@ -137,7 +151,7 @@ impl Walks {
             let [length, choice, a, b] = random.uniforms();
             // Free paths from the size of the source down to far below any rounding.
             let limit_mm = match length < 0.3 {
-                true => self.radius_mm as f32 * (-70.0 * length).exp(),
+                true => size_mm as f32 * (-70.0 * length).exp(),
                 false => f32::INFINITY,
             };
             let (before, direction) = (place, vectors[0]);
@@ -175,88 +189,5 @@ impl Walks {
             }
         }
         Ok(())
-    }
-}
-
-/// Decides from the model's transforms alone whether a point belongs to a node.
-struct Judge<'a> {
-    detector: &'a Detector,
-    scene: &'a Scene,
-    /// Of each placement.
-    inverses: Vec<DAffine3>,
-    /// Of each volume: its solid, and the radius that holds it.
-    solids: Vec<(u32, f64)>,
-    /// Of each volume: the centre, radius and placement of each daughter.
-    daughters: Vec<Vec<(DVec3, f64, usize)>>,
-}
-
-impl<'a> Judge<'a> {
-    fn new(detector: &'a Detector, scene: &'a Scene) -> Self {
-        let mut solids = vec![(0, 0.0); detector.volumes.len()];
-        for volume in (0..scene.node_count()).map(|node| scene.volume(node)) {
-            let [low, high] = scene.bounds(volume);
-            let reach_mm = low.abs().max(high.abs()).length();
-            solids[volume] = (
-                scene.solids().index(detector.volumes[volume].solid),
-                reach_mm,
-            );
-        }
-        let daughters = detector.volumes.iter().map(|volume| {
-            let balls = volume.daughters.iter().map(|&id| {
-                let placement = &detector.placements[id];
-                (
-                    placement.transform.translation,
-                    solids[placement.volume].1,
-                    id,
-                )
-            });
-            balls.collect()
-        });
-        Self {
-            detector,
-            scene,
-            inverses: detector
-                .placements
-                .iter()
-                .map(|placement| placement.transform.inverse())
-                .collect(),
-            daughters: daughters.collect(),
-            solids,
-        }
-    }
-
-    fn name(&self, node: u32) -> &'a str {
-        &self.detector.volumes[self.scene.volume(node)].name
-    }
-
-    /// Whether a point of the node's frame is in its solid and in no daughter, but for the
-    /// rounding of the solid in question.
-    fn holds(&self, node: u32, point: DVec3) -> bool {
-        let volume = self.scene.volume(node);
-        let daughter_holds = |&(centre, radius_mm, id): &(DVec3, f64, usize)| {
-            let volume = self.detector.placements[id].volume;
-            centre.distance_squared(point) < radius_mm * radius_mm
-                && !self.is_near_side(volume, self.inverses[id].transform_point3(point), false)
-        };
-        self.is_near_side(volume, point, true) && !self.daughters[volume].iter().any(daughter_holds)
-    }
-
-    fn is_near_side(&self, volume: usize, point: DVec3, inside: bool) -> bool {
-        let ((solid, reach_mm), solids) = (self.solids[volume], self.scene.solids().host_view());
-        let mut random = Random::new(1, [0; 3]);
-        (0..2000).any(|trial| {
-            let mut near = point;
-            if trial > 0 {
-                // Touching neighbours may be larger, and bring their rounding with them.
-                let [a, b, c, _] = random.uniforms();
-                let rounding_mm = 4.0 * photora_geometry::ROUNDING * reach_mm.max(100.0);
-                near += rounding_mm * f64::from(c) * exact(Vector::isotropic(a, b));
-            }
-            inside
-                == with_best_instructions(
-                    #[inline(always)]
-                    || solids.contains::<true>(solid, vector(near)),
-                )
-        })
     }
 }
