@@ -6,9 +6,10 @@ use glam::DVec3;
 use photora_detector::{Detector, PlacementId};
 use photora_kernel_base::dispatch::with_best_instructions;
 use photora_kernel_base::random::Random;
+use photora_kernel_base::stack::Room;
 use photora_kernel_base::{Lanes, Vector};
 use photora_kernel_geometry::Geometry;
-use photora_kernel_geometry::bvh::{EMPTY_STACK, NONE, Search};
+use photora_kernel_geometry::bvh::{NONE, Search, Stack};
 use photora_kernel_geometry::solid::{Crossing, Solids};
 use photora_kernel_geometry::tables::{ALL_SIDES, Interior, Link, Point};
 use photora_runtime::{Progress, RuntimeError};
@@ -205,7 +206,8 @@ impl Sampler<'_> {
                 );
             }
         }
-        let mut stack = EMPTY_STACK;
+        let mut room = Room::uninit();
+        let mut stack = Stack::new(&mut room);
         let mut search = Search::at(&self.mother.daughters, on_face.rounded());
         loop {
             let boxes = &self.geometry.boxes;

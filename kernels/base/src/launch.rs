@@ -151,9 +151,9 @@ pub const ADD_UP_ENTRY: &str = "add_up_tiles";
 #[cfg(target_os = "cuda")]
 #[inline(always)]
 pub fn thread_index() -> u32 {
-    use core::arch::nvptx::{_block_idx_x, _thread_idx_x};
+    use core::arch::nvptx::{_block_dim_x, _block_idx_x, _thread_idx_x};
     // SAFETY: reads special registers.
-    unsafe { _block_idx_x() as u32 * BLOCK_THREADS + _thread_idx_x() as u32 }
+    unsafe { _block_idx_x() as u32 * _block_dim_x() as u32 + _thread_idx_x() as u32 }
 }
 
 /// Defines a module's GPU entry points: each `name: Kernel => method` calls `method(&kernel, task)`.

@@ -22,6 +22,7 @@ pub mod lattice;
 pub mod launch;
 pub mod math;
 pub mod random;
+pub mod stack;
 pub mod stream;
 pub mod vector;
 pub mod view;

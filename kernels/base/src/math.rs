@@ -156,6 +156,28 @@ pub fn max(a: f32, b: f32) -> f32 {
     }
 }
 
+/// 2²³: a float with these bits and an integer in its mantissa is 2²³ + that integer.
+pub const BIAS: f32 = 8_388_608.0;
+
+/// [`BIAS`] plus one of `halves`, which spares the GPU a slow conversion.
+#[inline(always)]
+pub fn biased_half(halves: &[u16; 8], index: usize) -> f32 {
+    #[cfg(target_os = "cuda")]
+    {
+        let word = bytemuck::cast::<_, [u32; 4]>(*halves)[index / 2];
+        let bytes: u32 = if index % 2 == 0 { 0x7610 } else { 0x7632 };
+        let result;
+        // SAFETY: picks bytes of registers.
+        unsafe {
+            core::arch::asm!("prmt.b32 {}, {}, {}, {};", out(reg32) result, in(reg32) word,
+                in(reg32) BIAS.to_bits(), in(reg32) bytes, options(pure, nomem, nostack));
+        }
+        result
+    }
+    #[cfg(not(target_os = "cuda"))]
+    f32::from_bits(BIAS.to_bits() | u32::from(halves[index]))
+}
+
 /// Sine and cosine of `turns` (0..1) of a full circle, counted from the negative x axis.
 #[inline(always)]
 pub fn sin_cos_turns(turns: f32) -> (f32, f32) {

@@ -1,4 +1,4 @@
-//! Counter-based random numbers: they depend on (seed, item) alone, never on a thread or device.
+//! Random numbers that depend on (seed, item) alone, never on a thread or device.
 
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC 2011): 128 random bits for a key and a counter.
 #[inline(always)]
@@ -69,9 +69,68 @@ impl Random {
     }
 }
 
+/// The random numbers of an item that needs many, such as a photon: xoroshiro128++ (Blackman and
+/// Vigna, ACM TOMS 47, 2021), from a state that Philox draws for the item. Its period is 2¹²⁸ − 1, so
+/// among 10¹² items of 10⁴ numbers each, the chance that any two overlap is below 10⁻¹⁰.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sequence([u64; 2]);
+
+impl Sequence {
+    /// The sequence of `item` under `seed`.
+    #[inline(always)]
+    pub fn new(seed: u64, item: [u32; 3]) -> Self {
+        let [a, b, c, d] = philox(seed, [item[0], item[1], item[2], 0]);
+        // The state must not be zero.
+        Self([
+            u64::from(b) << 32 | u64::from(a | 1),
+            u64::from(d) << 32 | u64::from(c),
+        ])
+    }
+
+    #[inline(always)]
+    fn bits(&mut self) -> u64 {
+        let [first, second] = self.0;
+        let mixed = first ^ second;
+        self.0 = [
+            first.rotate_left(49) ^ mixed ^ mixed << 21,
+            mixed.rotate_left(28),
+        ];
+        first
+            .wrapping_add(second)
+            .rotate_left(17)
+            .wrapping_add(first)
+    }
+
+    /// The next four numbers, uniform between 0 and 1.
+    #[inline(always)]
+    pub fn uniforms(&mut self) -> [f32; 4] {
+        let (first, second) = (self.bits(), self.bits());
+        [
+            unit_interval((first >> 32) as u32),
+            unit_interval(first as u32),
+            unit_interval((second >> 32) as u32),
+            unit_interval(second as u32),
+        ]
+    }
+
+    /// The next number, uniform between 0 and 1.
+    #[inline(always)]
+    pub fn uniform(&mut self) -> f32 {
+        unit_interval((self.bits() >> 32) as u32)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// What the authors' C code gives from this state.
+    #[test]
+    fn xoroshiro_gives_the_known_answers() {
+        let mut sequence = Sequence([1, 2]);
+        let expected = [393_217, 669_327_710_093_319, 1_732_421_326_133_921_491];
+        assert_eq!(expected.map(|_| sequence.bits()), expected);
+    }
 
     /// The known answers published with Random123.
     #[test]

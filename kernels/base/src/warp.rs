@@ -1,23 +1,26 @@
-//! The threads that a GPU runs in step. On the CPU a thread is a warp of its own.
+//! The threads that a GPU runs in step.
 
-/// Threads in a warp of the GPU.
+/// Threads in a warp.
 pub const WARP_THREADS: u32 = 32;
 
-/// The number of threads of this warp for which `condition` holds. All of them must call this, and
-/// they leave it together.
+/// A bit for each thread of this warp for which `condition` holds. All of them must call this.
+#[cfg(target_os = "cuda")]
 #[inline(always)]
-pub fn count(condition: bool) -> u32 {
-    #[cfg(target_os = "cuda")]
-    {
-        let ballot: u32;
-        // SAFETY: an exchange of registers, which waits for the whole warp.
-        unsafe {
-            core::arch::asm!(
-                "{{ .reg .pred p; setp.ne.u32 p, {1}, 0; vote.sync.ballot.b32 {0}, p, 0xffffffff; }}",
-                out(reg32) ballot, in(reg32) u32::from(condition), options(nostack));
-        }
-        ballot.count_ones()
+pub(crate) fn vote(condition: bool) -> u32 {
+    let ballot: u32;
+    // SAFETY: an exchange of registers, which waits for the whole warp.
+    unsafe {
+        core::arch::asm!(
+            "{{ .reg .pred p; setp.ne.u32 p, {1}, 0; vote.sync.ballot.b32 {0}, p, 0xffffffff; }}",
+            out(reg32) ballot, in(reg32) u32::from(condition), options(nostack));
     }
-    #[cfg(not(target_os = "cuda"))]
-    u32::from(condition)
+    ballot
+}
+
+/// Waits for all threads of this warp, which then see what the others have written.
+#[cfg(target_os = "cuda")]
+#[inline(always)]
+pub(crate) fn meet() {
+    // SAFETY: only waits.
+    unsafe { core::arch::asm!("bar.warp.sync 0xffffffff;", options(nostack)) }
 }

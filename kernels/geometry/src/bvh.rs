@@ -4,9 +4,10 @@
 //! children a branch, whose boxes are 16-bit coordinates on one grid for the whole mother. A branch
 //! is 128 bytes, and a ray is put on the grid once.
 
+use crate::tables::Effort;
 use bytemuck::{Pod, Zeroable};
-use photora_kernel_base::math::{fma, max, min, reciprocal};
-use photora_kernel_base::{Row, Vector, View};
+use photora_kernel_base::math::{BIAS, biased_half, fma, max, min, reciprocal};
+use photora_kernel_base::{Row, Vector, View, stack};
 
 /// The children of a branch.
 pub const WIDTH: usize = 8;
@@ -19,9 +20,6 @@ pub const LEAF: u32 = 1 << 31;
 /// Stands for no link and no branch.
 pub const NONE: u32 = u32::MAX;
 
-/// 2²³: a float with these bits and an integer in its mantissa is 2²³ + that integer, which spares
-/// the GPU's slow conversions.
-const BIAS: f32 = 8_388_608.0;
 /// A child's key is the bits of its distance with its lane in the lowest three, so that keys are
 /// distinct and sort by distance.
 const LANE_BITS: u32 = WIDTH as u32 - 1;
@@ -71,8 +69,8 @@ pub struct Daughters {
     pub count: u32,
     /// The first listed box, or the top branch.
     pub first: u32,
-    /// Unused.
-    pub padding: u32,
+    /// What a step among them takes.
+    pub effort: Effort,
 }
 
 /// The lists and hierarchies of all mothers.
@@ -86,19 +84,18 @@ pub struct Boxes<'a> {
 }
 
 /// Branches to come back to, each with the key of its nearest child that is still to be visited.
-/// It is apart from [`Search`] so that only this goes to a GPU's local memory.
-pub type Stack = [[u32; 2]; MOST_LEVELS];
-/// A stack to start with.
-pub const EMPTY_STACK: Stack = [[0; 2]; MOST_LEVELS];
+/// The host builds no hierarchy that is deeper. A search that has ended leaves it empty.
+pub type Stack<'a> = stack::Stack<'a, [u32; 2], { MOST_LEVELS + 1 }>;
 
 /// A ray on its way through one mother's boxes. Along each axis, a plane at coordinate c is met at
 /// the distance c × `slope` + `offset`.
+#[derive(Default)]
 pub struct Search {
     slope: Vector,
     offset: Vector,
     /// The next listed box, or the next branch, or [`NONE`].
     next: u32,
-    /// The listed boxes that remain, or the depth of the stack.
+    /// The listed boxes that remain.
     pending: u32,
     is_list: bool,
 }
@@ -133,7 +130,7 @@ impl Search {
             slope,
             offset: -Vector::new(origin.x * slope.x, origin.y * slope.y, origin.z * slope.z),
             next: daughters.first,
-            pending: if is_list { daughters.count } else { 0 },
+            pending: daughters.count,
             is_list,
         }
     }
@@ -153,11 +150,9 @@ impl Search {
         loop {
             let mut least_key = 0;
             if self.next == NONE {
-                if self.pending == 0 {
+                let Some([branch, key]) = stack.pop() else {
                     return (NONE, 0.0);
-                }
-                self.pending -= 1;
-                let [branch, key] = stack[level(self.pending)];
+                };
                 if distance_of(key) > limit_mm {
                     continue;
                 }
@@ -165,10 +160,7 @@ impl Search {
             }
             let branch = boxes.branches.at(self.next);
             let [nearest, second] = self.two_nearest::<Eight>(branch, least_key, limit_mm);
-            if second != MISSED {
-                stack[level(self.pending)] = [self.next, second];
-                self.pending += 1;
-            }
+            stack.push_if((second != MISSED) & (second > nearest), [self.next, second]);
             self.next = NONE;
             if nearest != MISSED {
                 let child = branch.children[(nearest & LANE_BITS) as usize];
@@ -213,34 +205,33 @@ impl Search {
         let [near_x, far_x] = slab::<Eight>(branch, 0, self.slope.x, self.offset.x);
         let [near_y, far_y] = slab::<Eight>(branch, 1, self.slope.y, self.offset.y);
         let [near_z, far_z] = slab::<Eight>(branch, 2, self.slope.z, self.offset.z);
+        // Distances that are not negative order like their bits, and a negative one stays below
+        // them. Integers make for faster minima on both devices.
+        let bits = |row: &Eight, lane| row.lane(lane).to_bits() as i32;
         let mut keys = [MISSED; WIDTH];
         for lane in 0..WIDTH {
-            let near = max(
-                max(near_x.lane(lane), near_y.lane(lane)),
-                max(near_z.lane(lane), 0.0),
-            );
-            let far = min(
-                min(far_x.lane(lane), far_y.lane(lane)),
-                min(far_z.lane(lane), limit_mm),
-            );
-            let key = near.abs().to_bits() & !LANE_BITS | lane as u32;
-            let is_met = (near <= far) & (key >= least_key);
-            keys[lane] = if is_met { key } else { MISSED };
+            let near = (bits(&near_x, lane).max(bits(&near_y, lane)))
+                .max(bits(&near_z, lane))
+                .max(0);
+            let far = (bits(&far_x, lane).min(bits(&far_y, lane)))
+                .min(bits(&far_z, lane))
+                .min(limit_mm.to_bits() as i32);
+            let key = near as u32 & !LANE_BITS | lane as u32;
+            keys[lane] = if near <= far { key } else { MISSED };
         }
-        let mut nearest = MISSED;
-        for lane in 0..WIDTH {
-            nearest = nearest.min(keys[lane]);
-        }
-        let mut second = MISSED;
-        for lane in 0..WIDTH {
-            second = second.min(if keys[lane] == nearest {
-                MISSED
-            } else {
-                keys[lane]
-            });
-        }
-        [nearest, second]
+        let nearest = least_from(&keys, least_key);
+        [nearest, least_from(&keys, nearest.wrapping_add(1))]
     }
+}
+
+/// The least key from `first` on. If there is none, it is the least of all.
+#[inline(always)]
+fn least_from(keys: &[u32; WIDTH], first: u32) -> u32 {
+    let mut least = u32::MAX;
+    for lane in 0..WIDTH {
+        least = least.min(keys[lane].wrapping_sub(first));
+    }
+    least.wrapping_add(first)
 }
 
 /// Where a ray enters and leaves each child's range of one axis.
@@ -257,7 +248,7 @@ fn slab<Eight: Row>(branch: &Branch, axis: usize, slope: f32, offset: f32) -> [E
 fn biased<Eight: Row>(planes: Planes) -> Eight {
     Eight::from_fn(
         #[inline(always)]
-        |lane| f32::from_bits(BIAS.to_bits() | u32::from(planes.0[lane])),
+        |lane| biased_half(&planes.0, lane),
     )
 }
 
@@ -270,11 +261,4 @@ fn finite_inverse(x: f32) -> f32 {
 #[inline(always)]
 fn distance_of(key: u32) -> f32 {
     f32::from_bits(key & !LANE_BITS)
-}
-
-/// The host builds no deeper hierarchy than the stack; this only spares the bounds check.
-#[inline(always)]
-fn level(depth: u32) -> usize {
-    debug_assert!((depth as usize) < MOST_LEVELS);
-    (depth as usize).min(MOST_LEVELS - 1)
 }

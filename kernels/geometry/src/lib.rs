@@ -10,4 +10,4 @@ pub mod bvh;
 mod navigation;
 pub mod solid;
 
-pub use navigation::{Arrival, Boundary, Geometry, NO_SURFACE, OUTSIDE, Place, tables};
+pub use navigation::{Arrival, Boundary, Geometry, NO_SURFACE, OUTSIDE, Place, Sighting, tables};

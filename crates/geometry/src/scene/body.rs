@@ -4,6 +4,7 @@ use crate::SolidTables;
 use crate::bounds::Bounds;
 use glam::{DMat3, DVec3};
 use photora_detector::{Detector, Operation, Sector, Shape, SolidId};
+use photora_kernel_geometry::solid::Piece;
 use std::f64::consts::{PI, TAU};
 
 /// The rounding of a traced point, as a fraction of the solid's reach: 16 times that of one f32.
@@ -16,6 +17,8 @@ pub(super) struct Body<'a> {
     pub index: u32,
     pub bounds: Bounds,
     pub is_convex: bool,
+    /// Whether it is one box or ball, which needs no program.
+    pub is_plain: bool,
     /// The rounding of a point on it, along its axes. A plate is sharper across than along.
     pub rounding_mm: DVec3,
 }
@@ -51,6 +54,8 @@ impl<'a> Body<'a> {
                 index: tables.index(solid),
                 bounds,
                 is_convex: convex[solid],
+                is_plain: (tables.host_view().pieces.at(tables.index(solid)))
+                    .has(Piece::WHOLE_BOX | Piece::WHOLE_ORB),
                 rounding_mm: ROUNDING * reach,
             });
         }

@@ -160,6 +160,15 @@ impl Scene {
 
     /// The place of a point of the world's frame, as [`Geometry::locate`] finds it.
     pub fn locate(&self, world_mm: [f64; 3], vectors: &mut [Vector; 2]) -> Option<Place> {
+        self.locate_near(0, world_mm, vectors)
+    }
+
+    fn locate_near(
+        &self,
+        likely_node: u32,
+        world_mm: [f64; 3],
+        vectors: &mut [Vector; 2],
+    ) -> Option<Place> {
         if !world_mm
             .iter()
             .all(|&coordinate| (coordinate as f32).is_finite())
@@ -169,13 +178,18 @@ impl Scene {
         let geometry = self.host_view();
         with_best_instructions(
             #[inline(always)]
-            || geometry.locate(world_mm, vectors),
+            || geometry.locate_near(likely_node, world_mm, vectors),
         )
     }
 
     /// The node that holds a point of the world's frame, unless it is outside the world.
     pub fn node_at(&self, world_mm: [f64; 3]) -> Option<u32> {
-        let place = self.locate(world_mm, &mut [Vector::default(); 2]);
+        self.node_near(0, world_mm)
+    }
+
+    /// The same, found sooner if it is `likely_node`.
+    pub fn node_near(&self, likely_node: u32, world_mm: [f64; 3]) -> Option<u32> {
+        let place = self.locate_near(likely_node, world_mm, &mut [Vector::default(); 2]);
         place.map(|place| place.node)
     }
 

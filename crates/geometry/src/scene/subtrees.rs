@@ -6,8 +6,8 @@ use crate::bounds::Bounds;
 use crate::bvh::Hierarchies;
 use glam::{DAffine3, DMat3, DVec3};
 use photora_detector::{Detector, Origin, VolumeId};
-use photora_kernel_geometry::bvh::Daughters;
-use photora_kernel_geometry::tables::{ALL_SIDES, Interior, Link};
+use photora_kernel_geometry::bvh::{Daughters, MOST_LISTED};
+use photora_kernel_geometry::tables::{ALL_SIDES, Effort, Interior, Link};
 use std::collections::HashMap;
 
 /// After this many pairs of siblings, the rest are taken to touch. Only thousands of long, slanted
@@ -109,7 +109,7 @@ impl<'a> Subtrees<'a> {
             })
             .collect();
         let reach_mm = mother.bounds.reach().max_element();
-        let (daughters, margin_mm) = self.hierarchies.add(&boxes, subtree.first_link, reach_mm);
+        let (mut daughters, margin_mm) = self.hierarchies.add(&boxes, subtree.first_link, reach_mm);
         let placed: Vec<Placed> = (placements.iter())
             .map(|placement| {
                 let (body, transform) = (self.body(placement.volume), &placement.transform);
@@ -149,6 +149,13 @@ impl<'a> Subtrees<'a> {
             subtree.nodes += inner.nodes;
             subtree.daughter_sides |= flush.mother_sides;
         }
+        let is_plain = mother.is_plain && placed.iter().all(|daughter| daughter.body.is_plain);
+        daughters.effort = match daughters.count {
+            count if count > MOST_LISTED => Effort::HIERARCHY,
+            _ if !is_plain => Effort::PROGRAMS,
+            0 => Effort::EMPTY,
+            _ => Effort::LIST,
+        };
         self.interiors.push(Interior {
             daughters,
             rounding_mm: mother.rounding_mm.to_array().into(),

@@ -139,8 +139,11 @@ fn runs_of<'a>(
         Light::Beam { .. } => &[],
     };
     let mut runs = Vec::with_capacity(prepared.len());
-    let mut first_photon: u64 = 0;
+    let (mut first_photon, mut likely_node) = (0_u64, 0);
     for source in prepared.into_iter().filter(|source| source.photons > 0) {
+        // Steps follow each other, so the last one's node is a good start.
+        let near = |position| simulation.scene.node_near(likely_node, position);
+        likely_node = source.emission.position_mm().and_then(near).unwrap_or(0);
         runs.push(Run {
             span: Span {
                 first_item: 0,
@@ -149,6 +152,8 @@ fn runs_of<'a>(
                 event_index: index as u32,
                 first_photon,
                 first_index: 0,
+                likely_node,
+                padding: [0; 3],
                 emission: source.emission,
             },
             first_item: 0,

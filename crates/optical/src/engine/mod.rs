@@ -26,8 +26,6 @@ use std::sync::Arc;
 
 /// A sequence has a nibble for each material. Those beyond the fourteenth share the last.
 const OTHER_MATERIALS: u32 = 15;
-/// Refilling sooner leaves fewer threads idle, but more often makes a whole warp wait for a birth.
-const REFILL_FRACTION: f32 = 0.33;
 
 /// A detector with its tables on a device. Several threads may run events through it at once.
 pub struct Simulation {
@@ -264,7 +262,6 @@ impl Simulation {
             any_catches: self.sensors.any_catches.into(),
             has_rare_shapes: self.scene.solids().has_rare_shapes().into(),
             multiplies: self.optics.multiplies().into(),
-            refill_fraction: REFILL_FRACTION,
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Streams on the GPU: a few launches of resident threads under way, sized to what they yield.
 
-use super::slot::start;
-use super::{Gpu, GpuMemory, SLOTS, lock};
+use super::slot::{start, start_blocks};
+use super::{Gpu, GpuMemory, lock};
 use crate::stream::{Layout, Part, Room};
 use crate::{Batch, Progress, RuntimeError, Stream, Yield};
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
@@ -16,6 +16,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+/// Launches under way at a time. One that waits for its last slow items leaves the GPU to the others.
+const BAYS: usize = 8;
 /// Launches are sized to yield at most about this many records, or keys: 32 MiB to download.
 const LAUNCH_RECORDS: u32 = 1 << 19;
 const LAUNCH_ROW_BYTES: usize = 1 << 25;
@@ -127,17 +129,18 @@ impl Bay {
         self.memory.clear(layout.start(Part::Unsorted))?;
 
         // Few items are spread thinly: the threads of a warp wait for each other's branches.
-        let lanes = batch.items.div_ceil(code.resident_warps).min(WARP_THREADS);
-        let warps = batch.items.div_ceil(lanes).min(code.resident_warps);
+        let share = batch.items.div_ceil(code.resident_warps);
+        let warps = batch.items.div_ceil(share);
         // SAFETY: reserved and cleared above, and the bay is not used again before the launch ends.
-        let outbox = unsafe { layout.outbox(self.memory.address, lanes) };
+        let outbox = unsafe { layout.outbox(self.memory.address, share) };
         let launch = StreamLaunch {
             kernel: *stream.kernel(),
             spans: self.memory.view(spans_start, batch.spans.len()),
             inputs: self.memory.view(inputs_start, batch.inputs.len()),
             outbox,
         };
-        start(&self.tracing, &code.trace, launch, warps * WARP_THREADS)?;
+        // A block is one warp, so that a slow item holds up as little as possible.
+        start_blocks(&self.tracing, &code.trace, launch, [warps, WARP_THREADS])?;
         self.traced.record(&self.tracing)?;
         self.collecting.wait(&self.traced)?;
         let threads = batch
@@ -256,9 +259,8 @@ impl Gpu {
         context.bind_to_thread()?;
         let processors =
             context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
-        let blocks =
-            trace.occupancy_max_active_blocks_per_multiprocessor(BLOCK_THREADS, 0, None)?;
-        let resident_warps = processors as u32 * blocks.max(1) * (BLOCK_THREADS / WARP_THREADS);
+        let blocks = trace.occupancy_max_active_blocks_per_multiprocessor(WARP_THREADS, 0, None)?;
+        let resident_warps = processors as u32 * blocks.max(1);
         Ok(Code {
             trace,
             tidy,
@@ -272,7 +274,7 @@ impl Gpu {
         }
         let context = self.stream.context();
         Ok(Channel {
-            bays: (0..SLOTS)
+            bays: (0..BAYS)
                 .map(|_| Bay::new(context))
                 .collect::<Result<_, _>>()?,
             downloaded: Pinned::new(context, 1 << 20)?,

@@ -57,7 +57,7 @@ fn run_batch<S: Stream>(
         memory.resize(memory.len().max(quads(layout.length())), Quad::default());
         memory[..quads(layout.start(Part::Unsorted))].fill(Quad::default());
         // SAFETY: prepared just above, and not touched until the pass has ended.
-        let outbox = unsafe { layout.outbox(memory.as_mut_ptr() as u64, 1) };
+        let outbox = unsafe { layout.outbox(memory.as_mut_ptr() as u64, batch.items) };
         S::Kernel::run_on_cpu(&StreamLaunch {
             kernel: *stream.kernel(),
             spans: View::new(&batch.spans),

@@ -109,19 +109,19 @@ impl Layout {
         .map(|(part, count, size)| self.start(part)..self.start(part) + count as usize * size)
     }
 
-    /// The outbox in the memory at `address`, with `lanes` threads of each warp taking items.
+    /// The outbox in the memory at `address`, with at most `share` items in each pool.
     ///
     /// # Safety
     /// That memory must be [`Self::length`] long, aligned to 16, zero before [`Part::Unsorted`], and
     /// left to the launch until it has ended.
-    pub unsafe fn outbox(&self, address: u64, lanes: u32) -> Outbox {
+    pub unsafe fn outbox(&self, address: u64, share: u32) -> Outbox {
         let addresses = std::array::from_fn(|part| address + self.offsets[part] as u64);
         let Room { records, keys } = self.room;
         // SAFETY: the parts have these sizes, and the caller vouches for the memory.
         unsafe {
             Outbox::new(
                 addresses,
-                [self.items, self.counters, self.rows, records, keys, lanes],
+                [self.items, self.counters, self.rows, records, keys, share],
             )
         }
     }

@@ -8,6 +8,7 @@
 mod atomic;
 pub mod exact_sum;
 mod outbox;
+pub mod pool;
 
 pub use outbox::{Header, Keyed, MOST_ITEMS, Outbox, Pass, STRIPES, Slot, Tag, tree_words};
 

@@ -97,8 +97,8 @@ pub struct Outbox {
     record_room: u32,
     /// A power of two. The table has twice as many slots.
     key_room: u32,
-    /// The threads of each warp that take items.
-    lanes: u32,
+    /// The items that one pool should hold at a time.
+    share: u32,
 }
 
 impl Outbox {
@@ -113,7 +113,7 @@ impl Outbox {
             row_count,
             record_room,
             key_room,
-            lanes,
+            share,
         ] = sizes;
         Self {
             header: addresses[0] as _,
@@ -131,16 +131,19 @@ impl Outbox {
             row_count,
             record_room,
             key_room,
-            lanes,
+            share,
         }
     }
 
-    /// The next item that no thread has taken. After `None`, the thread must not ask again.
+    /// The items that one pool should hold at a time, so that all pools get some.
+    #[inline(always)]
+    pub fn share(&self) -> u32 {
+        self.share
+    }
+
+    /// The next item that no thread has taken. The number of calls that find none must be bounded.
     #[inline(always)]
     pub fn next_item(&self) -> Option<u32> {
-        if thread() % crate::warp::WARP_THREADS >= self.lanes {
-            return None;
-        }
         // SAFETY: the header.
         let item = unsafe { atomic::add(&raw mut (*self.header).taken, 1) };
         (item < self.items).then_some(item)
@@ -150,7 +153,7 @@ impl Outbox {
     #[inline(always)]
     pub fn add(&self, counter: u32, amount: u64) {
         debug_assert!(counter < self.counter_count);
-        let stripe = thread() / crate::launch::BLOCK_THREADS % STRIPES;
+        let stripe = thread() / crate::warp::WARP_THREADS % STRIPES;
         let index = stripe * self.counter_count + counter;
         // SAFETY: the kernel declared this many counters, and the CPU uses the first stripe only.
         unsafe { atomic::add_wide(self.counters.add(index as usize), amount) };

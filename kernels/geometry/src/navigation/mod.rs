@@ -8,10 +8,12 @@ mod step;
 mod surface;
 pub mod tables;
 
+pub use step::Sighting;
+
 use crate::bvh::Boxes;
 use crate::solid::Solids;
 use photora_kernel_base::{Vector, View};
-use tables::{Border, Contents, Interior, Link, Node, Point};
+use tables::{Border, Contents, Effort, Interior, Link, Node, Point};
 
 /// The node beyond the world.
 pub const OUTSIDE: u32 = u32::MAX;
@@ -64,7 +66,7 @@ impl Place {
 }
 
 /// A face between two nodes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Boundary {
     /// Its unit normal in the present frame, pointing into the next node.
     pub normal: Vector,
@@ -108,6 +110,12 @@ impl<'a, const RARE: bool> Geometry<'a, RARE> {
     #[inline(always)]
     pub fn volume(&self, node: u32) -> u32 {
         self.contents.at(self.placement(node)).volume
+    }
+
+    /// What a step in a node takes.
+    #[inline(always)]
+    pub fn effort(&self, node: u32) -> Effort {
+        (self.interiors.at(self.nodes.at(node).interior).daughters).effort
     }
 
     /// A node's material.

@@ -2,8 +2,9 @@
 
 use super::tables::Point;
 use super::{Geometry, OUTSIDE, Place};
-use crate::bvh::{EMPTY_STACK, NONE, Search};
+use crate::bvh::{NONE, Search, Stack};
 use photora_kernel_base::math::max;
+use photora_kernel_base::stack::Room;
 use photora_kernel_base::{Lanes, Row, Vector};
 
 /// A birthplace has not been traced, so it needs only an eighth of the rounding of a step. The
@@ -42,27 +43,48 @@ impl<const RARE: bool> Geometry<'_, RARE> {
     /// direction decides. `vectors` (direction and polarisation) are turned into the node's frame.
     #[inline(always)]
     pub fn locate(&self, world_mm: [f64; 3], vectors: &mut [Vector; 2]) -> Option<Place> {
-        let node = self.find::<Lanes<8>>(Probe {
-            node: 0,
-            point: Point(world_mm),
-            onwards: vectors[0].scaled(BIRTH_SCALE),
-            rounding_mm: 0.0,
-            excluded: 0,
-            may_be_outside: true,
-        });
-        if node == OUTSIDE {
-            return None;
+        self.locate_near(0, world_mm, vectors)
+    }
+
+    /// The same, but the search starts in `likely_node`, and is short if the point is there.
+    #[inline(always)]
+    pub fn locate_near(
+        &self,
+        likely_node: u32,
+        world_mm: [f64; 3],
+        vectors: &mut [Vector; 2],
+    ) -> Option<Place> {
+        let (mut place, mut node) = (Place::new(0, Point(world_mm)), likely_node);
+        let in_world = *vectors;
+        loop {
+            self.move_to(&mut place, node, vectors);
+            if node != likely_node {
+                return Some(place);
+            }
+            node = self.find::<Lanes<8>>(Probe {
+                node,
+                point: place.position,
+                onwards: vectors[0].scaled(BIRTH_SCALE),
+                rounding_mm: 0.0,
+                excluded: 0,
+                may_be_outside: true,
+            });
+            if node == likely_node {
+                return Some(place);
+            }
+            (place, *vectors) = (Place::new(0, Point(world_mm)), in_world);
+            if node == OUTSIDE {
+                return None;
+            }
         }
-        let mut place = Place::new(0, Point(world_mm));
-        self.move_to(&mut place, node, vectors);
-        Some(place)
     }
 
     /// The node that holds a probe, or [`OUTSIDE`]. As in Geant4, it goes up until a volume holds
     /// the probe and then down, and of daughters that overlap it takes the one placed last.
     #[inline(always)]
     pub(super) fn find<Eight: Row>(&self, mut probe: Probe) -> u32 {
-        let mut stack = EMPTY_STACK;
+        let mut room = Room::uninit();
+        let mut stack = Stack::new(&mut room);
         loop {
             let node = self.nodes.get(probe.node);
             let interior = self.interiors.at(node.interior);

@@ -1,10 +1,12 @@
 //! One straight step, to the next boundary or for a given length.
 
 use super::probe::Probe;
-use super::tables::{Link, Node, side};
+use super::tables::{Link, side};
 use super::{Arrival, Boundary, Geometry, OUTSIDE, Place};
-use crate::bvh::{EMPTY_STACK, NONE, Search};
+use crate::bvh::{NONE, Search, Stack};
 use crate::solid::Face;
+use core::hint::select_unpredictable as select;
+use photora_kernel_base::stack::Room;
 use photora_kernel_base::{Row, Vector};
 
 /// Where faces meet, rounding can hand a photon to and fro. After this many steps of no length it
@@ -15,19 +17,59 @@ const MOST_STALLS: u32 = 40;
 /// The least cosine between a ray and the normal of a face that it meets.
 const LEAST_COSINE: f32 = 1e-6;
 
-/// The nearest crossing so far. Its distance is in two parts, which keeps the digits that tell a
-/// thin layer from what it covers, however far the ray has come.
-#[derive(Clone, Copy)]
-struct Nearest {
+/// The nearest crossing. Its distance is in two parts, which keeps the digits that tell a thin
+/// layer from what it covers, however far the ray has come.
+#[derive(Clone, Copy, Default)]
+pub struct Sighting {
     /// To the daughter's box.
     approach_mm: f32,
     /// From there.
     rest_mm: f32,
-    /// The daughter's link, or 0 for the way out, or [`NONE`] for the end of the step.
+    /// The daughter's link, or 0 for the way out, or [`NONE`] for the end of the step, or [`LOST`].
     link: u32,
     face: Face,
     /// In the frame of the solid that is crossed.
     point: Vector,
+}
+
+const LOST: u32 = NONE - 1;
+
+impl Sighting {
+    #[inline(always)]
+    fn of_nothing(link: u32, rest_mm: f32) -> Self {
+        Self {
+            link,
+            rest_mm,
+            ..Self::default()
+        }
+    }
+
+    /// How far the step goes.
+    #[inline(always)]
+    pub fn distance_mm(&self) -> f32 {
+        self.approach_mm + self.rest_mm
+    }
+
+    /// Whether the step ends on a face.
+    #[inline(always)]
+    pub fn is_face(&self) -> bool {
+        self.link < LOST
+    }
+
+    /// Whether no way on was found.
+    #[inline(always)]
+    pub fn is_lost(&self) -> bool {
+        self.link == LOST
+    }
+}
+
+impl Place {
+    /// Ends a step that meets no face.
+    #[inline(always)]
+    pub fn advance(&mut self, direction: Vector, sighting: &Sighting) {
+        let position = self.position.advanced(sighting.rest_mm.into(), direction);
+        *self = Self::new(self.node, position);
+    }
 }
 
 impl<const RARE: bool> Geometry<'_, RARE> {
@@ -40,78 +82,70 @@ impl<const RARE: bool> Geometry<'_, RARE> {
         direction: Vector,
         limit_mm: f32,
     ) -> (f32, Arrival) {
-        let node = self.nodes.get(place.node);
-        if place.stalls >= STALLS_BEFORE_PUSH {
-            if place.stalls >= MOST_STALLS {
-                return (0.0, Arrival::Lost);
-            }
-            let Vector { x, y, z } = self.interiors.at(node.interior).rounding_mm;
-            place.position = place.position.advanced((x + y + z).into(), direction);
-        }
-        let Some(nearest) = self.nearest::<Eight>(&node, place, direction, limit_mm) else {
-            return (0.0, Arrival::Lost);
-        };
-        if nearest.link == NONE {
-            *place = Place::new(
-                place.node,
-                place.position.advanced(limit_mm.into(), direction),
-            );
-            return (limit_mm, Arrival::Bulk);
-        }
-        let distance_mm = nearest.approach_mm + nearest.rest_mm;
-        place.stalls = if distance_mm > 0.0 {
-            0
+        let sighting = self.look_ahead::<Eight>(place, direction, limit_mm);
+        let arrival = if sighting.is_face() {
+            Arrival::Boundary(self.reach::<Eight>(place, direction, &sighting))
+        } else if sighting.is_lost() {
+            Arrival::Lost
         } else {
-            place.stalls + 1
+            place.advance(direction, &sighting);
+            Arrival::Bulk
         };
-        let boundary = self.boundary::<Eight>(&node, place, direction, &nearest);
-        (distance_mm, Arrival::Boundary(boundary))
+        (sighting.distance_mm(), arrival)
     }
 
-    /// The first crossing within `limit_mm`, out of the node's solid or into a daughter's. There
-    /// is no answer if the solid has no way out.
+    /// The first half of [`Self::step`]: the first crossing within `limit_mm`, out of the node's
+    /// solid or into a daughter's. [`Self::reach`] or [`Place::advance`] then goes there.
     ///
     /// All solids share one call of `crossing`, and the search for the next is a loop of its own,
     /// so that the threads of a warp meet again at each.
     #[inline(always)]
-    fn nearest<Eight: Row>(
+    pub fn look_ahead<Eight: Row>(
         &self,
-        node: &Node,
-        place: &Place,
+        place: &mut Place,
         direction: Vector,
         limit_mm: f32,
-    ) -> Option<Nearest> {
-        let interior = self.interiors.at(node.interior);
-        let mut nearest = Nearest {
-            approach_mm: 0.0,
-            rest_mm: limit_mm,
-            link: NONE,
-            face: Face::default(),
-            point: Vector::default(),
-        };
+    ) -> Sighting {
+        let interior = self.interiors.at(self.nodes.at(place.node).interior);
+        if place.stalls >= STALLS_BEFORE_PUSH {
+            if place.stalls >= MOST_STALLS {
+                return Sighting::of_nothing(LOST, 0.0);
+            }
+            let Vector { x, y, z } = interior.rounding_mm;
+            place.position = place.position.advanced((x + y + z).into(), direction);
+        }
+        let mut nearest = Sighting::of_nothing(NONE, limit_mm);
         let (mut solid, mut origin, mut heading) =
             (interior.solid, place.position.rounded(), direction);
-        let mut search = Search::along(&interior.daughters, origin, direction);
-        let mut stack = EMPTY_STACK;
+        let mut room = Room::uninit();
+        let (mut search, mut stack) = (Search::default(), Stack::new(&mut room));
         let (mut link, mut approach_mm) = (0, 0.0);
         loop {
             let room_mm = (nearest.approach_mm - approach_mm) + nearest.rest_mm;
             let horizon_mm = if link == 0 { f32::INFINITY } else { room_mm };
             let crossing =
                 (self.solids).crossing::<RARE>(solid, origin, heading, link == 0, horizon_mm, 0.0);
-            if link == 0 && !crossing.distance.is_finite() {
-                return None;
+            let is_nearer = crossing.distance < room_mm;
+            nearest = Sighting {
+                approach_mm: select(is_nearer, approach_mm, nearest.approach_mm),
+                rest_mm: select(is_nearer, crossing.distance, nearest.rest_mm),
+                link: select(is_nearer, link, nearest.link),
+                ..nearest
+            };
+            // Without a face, these do not matter: so the way out needs no branch.
+            if (link == 0) | is_nearer {
+                (nearest.face, nearest.point) = (crossing.face, crossing.point);
             }
-            if crossing.distance < room_mm {
-                nearest = Nearest {
-                    approach_mm,
-                    rest_mm: crossing.distance,
-                    link,
-                    face: crossing.face,
-                    point: crossing.point,
-                };
+            if link == 0 {
+                if !crossing.distance.is_finite() {
+                    return Sighting::of_nothing(LOST, 0.0);
+                }
+                if interior.daughters.count == 0 {
+                    return nearest;
+                }
+                search = Search::along(&interior.daughters, origin, direction);
             }
-            let reach_mm = nearest.approach_mm + nearest.rest_mm;
+            let reach_mm = nearest.distance_mm();
             loop {
                 (link, approach_mm) = search.next::<Eight>(&self.boxes, &mut stack, reach_mm);
                 if link != place.behind {
@@ -119,7 +153,7 @@ impl<const RARE: bool> Geometry<'_, RARE> {
                 }
             }
             if link == NONE {
-                return Some(nearest);
+                return nearest;
             }
             let daughter = self.links.at(link);
             solid = daughter.solid;
@@ -130,13 +164,14 @@ impl<const RARE: bool> Geometry<'_, RARE> {
 
     /// Puts a place on the face that it has met, and finds the normal and the node beyond.
     #[inline(always)]
-    fn boundary<Eight: Row>(
+    pub fn reach<Eight: Row>(
         &self,
-        node: &Node,
         place: &mut Place,
         direction: Vector,
-        nearest: &Nearest,
+        nearest: &Sighting,
     ) -> Boundary {
+        let node = self.nodes.get(place.node);
+        place.stalls = select(nearest.distance_mm() > 0.0, 0, place.stalls + 1);
         let is_leaving = nearest.link == 0;
         let link = self
             .links

@@ -31,6 +31,24 @@ pub struct Interior {
     pub solid: u32,
 }
 
+/// Which code a step in an [`Interior`] mostly runs. It only serves to run like steps together.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub struct Effort(pub u32);
+
+impl Effort {
+    /// A box or ball without daughters.
+    pub const EMPTY: Self = Self(0);
+    /// A box or ball with a list of others.
+    pub const LIST: Self = Self(1);
+    /// A hierarchy of daughters.
+    pub const HIERARCHY: Self = Self(2);
+    /// Other solids.
+    pub const PROGRAMS: Self = Self(3);
+    /// How many there are.
+    pub const KINDS: u32 = 4;
+}
+
 /// A daughter in an [`Interior`].
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

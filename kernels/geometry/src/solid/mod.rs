@@ -113,7 +113,14 @@ impl Solids<'_> {
         direction: Vector,
         most_slack: f32,
     ) -> bool {
-        let slack = min(self.tolerance(solid), most_slack);
+        let first = self.pieces.at(solid);
+        let slack = min(first.tolerance, most_slack);
+        if first.has(Piece::WHOLE_BOX | Piece::WHOLE_ORB) {
+            let depth = shortcuts::depth(first, point);
+            if depth.abs() > slack {
+                return depth > 0.0;
+            }
+        }
         self.judge_point::<RARE>(solid, point, direction, slack)
     }
 

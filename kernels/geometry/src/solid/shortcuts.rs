@@ -4,7 +4,7 @@ use super::convex::{Probe, Ray, Span};
 use super::{BOX_SIDES, Face, Piece};
 use core::hint::select_unpredictable as select;
 use photora_kernel_base::Vector;
-use photora_kernel_base::math::{fma, max, sqrt};
+use photora_kernel_base::math::{fma, max, min, sqrt};
 
 #[inline(always)]
 pub fn cross_box(
@@ -49,4 +49,15 @@ pub fn cross_orb(
     };
     let wall = BOX_SIDES;
     (max(distance, 0.0), Face { piece: 0, wall })
+}
+
+/// How far `point` is within the solid. Outside, it is negative, and at least that far away.
+#[inline(always)]
+pub fn depth(piece: &Piece, point: Vector) -> f32 {
+    if piece.has(Piece::WHOLE_ORB) {
+        return piece.reach - sqrt(point.dot(point));
+    }
+    let (above, below) = (point - piece.low, piece.high - point);
+    let least = |Vector { x, y, z }| min(min(x, y), z);
+    min(least(above), least(below))
 }

@@ -18,7 +18,7 @@ pub use track::Track;
 use crate::{Flag, HC_EV_NM, Photon};
 use bytemuck::{Pod, Zeroable};
 use photora_kernel_base::math::{reciprocal, sin_cos_turns, sqrt};
-use photora_kernel_base::random::Random;
+use photora_kernel_base::random::Sequence;
 use photora_kernel_base::{Vector, View};
 
 const BEAM: u32 = 0;
@@ -81,6 +81,11 @@ impl Emission {
     /// Photons that are given one by one.
     pub fn input() -> Self {
         Self::new(INPUT, [0.0; 3], 0.0, &())
+    }
+
+    /// Where its photons start, roughly, unless they are given one by one.
+    pub fn position_mm(&self) -> Option<[f64; 3]> {
+        (self.kind != INPUT).then_some(self.position_mm)
     }
 
     #[inline(always)]
@@ -188,7 +193,7 @@ impl Sources<'_> {
         emission: &Emission,
         index: u64,
         input: impl FnOnce() -> [[f32; 4]; 4],
-        random: &mut Random,
+        random: &mut Sequence,
     ) -> Birth {
         let kind = emission.kind;
         let [first, second, third, turns] = random.uniforms();

@@ -1,69 +1,76 @@
-//! One photon on its way: its birth, and a step.
+//! One photon on its way: its birth, and the stages of a step.
 
-use super::ledger::{Counter, Story};
+use super::ledger::{Counter, Diary, Story};
 use super::{CATCHES, Launch, span_of};
 use crate::physics::{Bulk, Interaction};
 use crate::{Flag, Photon};
 use photora_kernel_base::Row;
 use photora_kernel_base::math::{fma, log2, max, reciprocal};
-use photora_kernel_base::random::Random;
-use photora_kernel_geometry::{Arrival, OUTSIDE, Place};
-
-/// What a thread is doing.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Phase {
-    /// It needs a photon.
-    #[default]
-    Idle,
-    /// Its photon is on its way.
-    Flying,
-    /// Its photon has ended, and is still to be booked.
-    Ended,
-    /// No photons are left.
-    Done,
-}
+use photora_kernel_base::random::Sequence;
+use photora_kernel_geometry::{Boundary, OUTSIDE, Place, Sighting};
 
 /// What must be done before a photon's next step.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Due {
-    #[default]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Due {
     Nothing,
     /// Its material has changed.
     Lookup,
+    /// It has used up its free path.
+    Path,
+    /// It is new, and needs both.
+    Birth,
     /// This shifting process has absorbed it.
     Reemission(u32),
     /// It was born in a volume that catches photons, and a reflection makes it arrive there.
     Hit,
+    /// It has ended.
+    Booking,
 }
 
-/// A photon, where it is, and what it has been through.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Flight<const RECORDS: bool, const RARE: bool> {
-    pub phase: Phase,
+/// A photon, where it is, and what it has been through. `DIARIES` is 1 if more than hits is recorded,
+/// and otherwise 0. Without `RARE`, no solid may be a rare one.
+#[derive(Clone, Copy)]
+pub(super) struct Flight<const DIARIES: usize, const RARE: bool> {
     pub item: u32,
     pub place: Place,
     /// In the frame of its place.
     pub photon: Photon,
     pub story: Story,
+    pub diary: [Diary; DIARIES],
     /// The node that its end is booked to: at a surface, the one being entered.
     pub end_node: u32,
-    /// The ends and the hits that this item has had so far: several, in a cascade.
-    pub ends: u32,
-    pub hits: u32,
     material: u32,
     bulk: Bulk,
-    due: Due,
-    random: Random,
+    /// The mean free paths that it will still go.
+    optical_depth: f32,
+    random: Sequence,
 }
 
-impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
+impl<const DIARIES: usize, const RARE: bool> Flight<DIARIES, RARE> {
+    /// No photon.
+    #[inline(always)]
+    pub fn vacant() -> Self {
+        Self {
+            item: 0,
+            place: Place::default(),
+            photon: Photon::default(),
+            story: Story::default(),
+            diary: [Diary::default(); DIARIES],
+            end_node: 0,
+            material: 0,
+            bulk: Bulk::default(),
+            optical_depth: 0.0,
+            random: Sequence::default(),
+        }
+    }
+
     /// Takes up the photon `item`.
     #[inline(always)]
-    pub fn start(&mut self, launch: &Launch<'_>, item: u32) {
+    pub fn start(&mut self, launch: &Launch<'_>, item: u32) -> Due {
         let kernel = &launch.kernel;
         let (span, offset) = span_of(launch, item);
         let number = span.first_photon + u64::from(offset);
-        self.random = Random::new(
+        let mut random = Sequence::new(
             kernel.seed,
             [number as u32, (number >> 32) as u32, span.event_number],
         );
@@ -72,140 +79,165 @@ impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
             span.first_index + u64::from(offset),
             #[inline(always)]
             || bytemuck::cast(launch.inputs.get(span.first_input + offset)),
-            &mut self.random,
+            &mut random,
         );
-        (self.item, self.ends, self.hits) = (item, 0, 0);
-        (self.photon, self.story) = (birth.photon, Story::default());
+        (self.item, self.photon, self.random) = (item, birth.photon, random);
+        (self.story, self.diary) = (Story::default(), [Diary::default(); DIARIES]);
         let mut vectors = [birth.photon.direction, birth.photon.polarisation];
-        let Some(place) = kernel
-            .geometry
-            .variant::<RARE>()
-            .locate(birth.position_mm, &mut vectors)
+        let geometry = kernel.geometry.variant::<RARE>();
+        let Some(place) = geometry.locate_near(span.likely_node, birth.position_mm, &mut vectors)
         else {
             self.book_birth_outside(launch, birth.flag, birth.position_mm);
-            self.phase = Phase::Idle;
-            return;
+            return Due::Booking;
         };
         [self.photon.direction, self.photon.polarisation] = vectors;
         self.place = place;
-        self.material = kernel.geometry.material(place.node);
-        (self.phase, self.due) = (Phase::Flying, Due::Lookup);
+        self.material = geometry.material(place.node);
         self.note(launch, birth.flag, self.material);
+        Due::Birth
     }
 
     /// Takes up the next child of the absorbed `parent`. The random numbers go on where they are.
     #[inline(always)]
     pub fn resume(&mut self, parent: &Self) {
-        let (random, ends, hits) = (self.random, self.ends, self.hits);
+        let (random, before) = (self.random, self.diary);
         *self = *parent;
-        (self.random, self.ends, self.hits) = (random, ends, hits);
+        self.random = random;
+        for (diary, before) in self.diary.iter_mut().zip(before) {
+            (diary.ends, diary.hits) = (before.ends, before.hits);
+        }
     }
 
-    /// Moves the photon to the next thing that happens to it. If a shifter absorbs it there, this
-    /// returns the number of children beyond the one that it goes on as.
+    /// Does what is due, and says whether the photon goes on.
     #[inline(always)]
-    pub fn advance<Eight: Row>(&mut self, launch: &Launch<'_>) -> u32 {
-        let (geometry, optics) = (
-            launch.kernel.geometry.variant::<RARE>(),
-            &launch.kernel.optics,
-        );
-        self.end_node = self.place.node;
-        if let Due::Reemission(process) = self.due {
+    pub fn prepare(&mut self, launch: &Launch<'_>, due: Due) -> bool {
+        let optics = &launch.kernel.optics;
+        if let Due::Reemission(process) = due {
             self.photon = optics.reemit(self.material, process, &self.photon, &mut self.random);
             self.note(launch, Flag::Reemitted, self.material);
         }
-        let is_hit = self.due == Due::Hit;
-        if self.due != Due::Nothing {
+        if matches!(due, Due::Path | Due::Birth | Due::Reemission(_)) {
+            self.optical_depth = -core::f32::consts::LN_2 * log2(self.random.uniform());
+        }
+        if matches!(due, Due::Lookup | Due::Birth | Due::Reemission(_)) {
             self.bulk = optics.bulk(self.material, self.photon.energy_ev);
-            self.due = Due::Nothing;
         }
-        if is_hit || self.story.flags > launch.kernel.max_steps {
-            launch.outbox.add(Counter::CUT_OFF, (!is_hit).into());
-            let flag = if is_hit { Flag::Detected } else { Flag::CutOff };
-            self.note(launch, flag, self.material);
-            return 0;
+        let goes_on = due != Due::Hit && self.story.flags <= launch.kernel.max_steps;
+        if !goes_on {
+            self.stop(launch, (due != Due::Hit).then_some(Counter::CUT_OFF));
         }
+        goes_on
+    }
 
-        let [for_path, uniforms @ ..] = self.random.uniforms();
-        // The free path is exponential, and has no memory: each step draws it anew.
-        let free_path_mm = if self.bulk.attenuation_per_mm > 0.0 {
-            let optical_depth = max(-core::f32::consts::LN_2 * log2(for_path), 1e-8);
-            optical_depth * reciprocal(self.bulk.attenuation_per_mm)
-        } else {
-            f32::INFINITY
-        };
-        // One Newton step keeps the length at 1 through thousands of reflections and rotations.
-        let direction = self.photon.direction;
-        self.photon.direction = direction.scaled(fma(-0.5, direction.dot(direction), 1.5));
-        let (distance_mm, arrival) =
-            geometry.step::<Eight>(&mut self.place, self.photon.direction, free_path_mm);
-        self.photon.time_ns = fma(
-            distance_mm,
-            self.bulk.slowness_ns_per_mm,
-            self.photon.time_ns,
-        );
-        if RECORDS {
-            self.story.path_mm += distance_mm;
+    /// Ends the photon where it is: cut off for the reason that `counter` stands for, or else detected.
+    #[inline(always)]
+    pub fn stop(&mut self, launch: &Launch<'_>, counter: Option<u32>) {
+        let mut flag = Flag::Detected;
+        if let Some(counter) = counter {
+            launch.outbox.add(counter, 1);
+            flag = Flag::CutOff;
         }
-
-        let flag = match arrival {
-            Arrival::Lost => {
-                launch.outbox.add(Counter::LOST, 1);
-                Flag::CutOff
-            }
-            Arrival::Bulk if catches(launch, self.place.node) => Flag::Detected,
-            Arrival::Bulk => {
-                match optics.interact(self.material, &self.bulk, &mut self.photon, uniforms) {
-                    Interaction::Absorbed => Flag::Absorbed,
-                    Interaction::Scattered => Flag::Scattered,
-                    Interaction::Shifted { process, count } => {
-                        self.due = Due::Reemission(process);
-                        return count - 1;
-                    }
-                }
-            }
-            Arrival::Boundary(boundary) if boundary.next_node == OUTSIDE => Flag::Missed,
-            Arrival::Boundary(boundary) if catches(launch, boundary.next_node) => {
-                self.end_node = boundary.next_node;
-                Flag::Detected
-            }
-            Arrival::Boundary(boundary) => {
-                self.end_node = boundary.next_node;
-                let beyond = geometry.material(boundary.next_node);
-                let outcome = optics.boundary(
-                    self.material,
-                    beyond,
-                    geometry.surface(self.place.node, boundary.next_node),
-                    &self.bulk,
-                    boundary.normal,
-                    &mut self.photon,
-                    uniforms,
-                    &mut self.random,
-                );
-                if outcome.flag == Flag::CutOff {
-                    launch.outbox.add(Counter::CUT_OFF, 1);
-                }
-                if outcome.lacks_index {
-                    launch.outbox.add(Counter::NO_INDEX, 1);
-                }
-                if outcome.crosses {
-                    let mut vectors = [self.photon.direction, self.photon.polarisation];
-                    geometry.cross(&mut self.place, &boundary, &mut vectors);
-                    [self.photon.direction, self.photon.polarisation] = vectors;
-                    if beyond != self.material {
-                        (self.material, self.due) = (beyond, Due::Lookup);
-                    }
-                } else if !outcome.flag.is_end() {
-                    geometry.turn_back(&mut self.place, &boundary);
-                    if catches(launch, self.place.node) {
-                        self.due = Due::Hit;
-                    }
-                }
-                outcome.flag
-            }
-        };
+        self.end_node = self.place.node;
         self.note(launch, flag, self.material);
-        0
+    }
+
+    /// Finds the next thing that happens to the photon, and takes the time that it needs to get there.
+    #[inline(always)]
+    pub fn look_ahead<Eight: Row>(&mut self, launch: &Launch<'_>) -> Sighting {
+        let geometry = launch.kernel.geometry.variant::<RARE>();
+        // Without attenuation, this is infinite.
+        let free_path_mm = max(self.optical_depth, 1e-8) * reciprocal(self.bulk.attenuation_per_mm);
+        let sighting =
+            geometry.look_ahead::<Eight>(&mut self.place, self.photon.direction, free_path_mm);
+        let (bulk, distance_mm) = (&self.bulk, sighting.distance_mm());
+        self.photon.time_ns = fma(distance_mm, bulk.slowness_ns_per_mm, self.photon.time_ns);
+        self.optical_depth = fma(-distance_mm, bulk.attenuation_per_mm, self.optical_depth);
+        for diary in &mut self.diary {
+            diary.path_mm += distance_mm;
+        }
+        sighting
+    }
+
+    /// Moves the photon to the end of its free path, where the material acts on it. If a shifter
+    /// absorbs it, this also gives the number of children beyond the one that it goes on as.
+    #[inline(always)]
+    pub fn meet_matter(&mut self, launch: &Launch<'_>, sighting: &Sighting) -> (Due, u32) {
+        let mut photon = self.photon;
+        self.place.advance(photon.direction, sighting);
+        self.end_node = self.place.node;
+        let flag = if catches(launch, self.place.node) {
+            Flag::Detected
+        } else {
+            let [uniforms @ .., _] = self.random.uniforms();
+            match (launch.kernel.optics).interact(self.material, &self.bulk, &mut photon, uniforms)
+            {
+                Interaction::Absorbed => Flag::Absorbed,
+                Interaction::Scattered => Flag::Scattered,
+                Interaction::Shifted { process, count } => {
+                    return (Due::Reemission(process), count - 1);
+                }
+            }
+        };
+        self.photon = photon;
+        match self.note(launch, flag, self.material) {
+            Due::Booking => (Due::Booking, 0),
+            _ => (Due::Path, 0),
+        }
+    }
+
+    /// Moves the photon to the face that it has sighted.
+    #[inline(always)]
+    pub fn reach_face<Eight: Row>(&mut self, launch: &Launch<'_>, sighting: &Sighting) -> Boundary {
+        let geometry = launch.kernel.geometry.variant::<RARE>();
+        geometry.reach::<Eight>(&mut self.place, self.photon.direction, sighting)
+    }
+
+    /// Takes the photon through its visit to a boundary.
+    #[inline(always)]
+    pub fn meet_boundary(&mut self, launch: &Launch<'_>, boundary: &Boundary) -> Due {
+        let (geometry, before) = (&launch.kernel.geometry, self.material);
+        let flag = if boundary.next_node == OUTSIDE {
+            self.end_node = self.place.node;
+            Flag::Missed
+        } else if catches(launch, boundary.next_node) {
+            self.end_node = boundary.next_node;
+            Flag::Detected
+        } else {
+            self.end_node = boundary.next_node;
+            let beyond = geometry.material(boundary.next_node);
+            let (mut photon, mut random) = (self.photon, self.random);
+            let [uniforms @ .., _] = random.uniforms();
+            let outcome = launch.kernel.optics.boundary(
+                before,
+                beyond,
+                geometry.surface(self.place.node, boundary.next_node),
+                &self.bulk,
+                boundary.normal,
+                &mut photon,
+                uniforms,
+                &mut random,
+            );
+            if outcome.flag == Flag::CutOff {
+                launch.outbox.add(Counter::CUT_OFF, 1);
+            }
+            if outcome.lacks_index {
+                launch.outbox.add(Counter::NO_INDEX, 1);
+            }
+            if outcome.crosses {
+                let (mut place, mut vectors) =
+                    (self.place, [photon.direction, photon.polarisation]);
+                geometry.cross(&mut place, boundary, &mut vectors);
+                [photon.direction, photon.polarisation] = vectors;
+                (self.place, self.material) = (place, beyond);
+            }
+            (self.photon, self.random) = (photon, random);
+            outcome.flag
+        };
+        match self.note(launch, flag, self.material) {
+            Due::Nothing if catches(launch, self.place.node) => Due::Hit,
+            Due::Nothing if self.material != before => Due::Lookup,
+            due => due,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Books what happens to a photon: counters, keyed counts, hits and records.
 
-use super::flight::{Flight, Phase};
+use super::flight::{Due, Flight};
 use super::records::{Point, Wanted};
 use super::{CATCHES, Launch, span_of};
 use crate::{Flag, Photon};
@@ -75,6 +75,14 @@ pub(super) struct Story {
     pub flags: u32,
     /// The last flag's nibble, above the 16 bits of the mask of all.
     last_and_mask: u32,
+}
+
+/// The part of that which only records need.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Diary {
+    /// The ends and the hits that this item has had so far: several, in a cascade.
+    pub ends: u32,
+    pub hits: u32,
     pub path_mm: f32,
     history: [u64; 2],
     materials: [u64; 2],
@@ -87,38 +95,45 @@ impl Story {
     }
 }
 
-impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
+impl<const DIARIES: usize, const RARE: bool> Flight<DIARIES, RARE> {
+    const RECORDS: bool = DIARIES > 0;
+
+    /// The ends that this item has had so far.
+    #[inline(always)]
+    pub fn ends(&self) -> u32 {
+        self.diary.first().map_or(0, |diary| diary.ends)
+    }
+
     /// Adds `flag` to the story, after which the photon is in `material`.
     #[inline(always)]
-    pub fn note(&mut self, launch: &Launch<'_>, flag: Flag, material: u32) {
+    pub fn note(&mut self, launch: &Launch<'_>, flag: Flag, material: u32) -> Due {
         self.extend_story(launch, flag, material);
-        if RECORDS && self.story.flags <= launch.kernel.wanted.steps && self.ends == 0 {
+        if Self::RECORDS && self.story.flags <= launch.kernel.wanted.steps && self.ends() == 0 {
             let (position_mm, photon) = self.in_world(launch);
             self.store_step(launch, &self.point(launch, position_mm, photon, material));
         }
         if flag.is_end() {
-            self.phase = Phase::Ended;
+            Due::Booking
+        } else {
+            Due::Nothing
         }
     }
 
     #[inline(always)]
     fn extend_story(&mut self, launch: &Launch<'_>, flag: Flag, material: u32) {
-        let story = &mut self.story;
-        if RECORDS
-            && launch
-                .kernel
-                .wanted
-                .has(Wanted::HISTORIES | Wanted::SEQUENCES)
+        let (story, wanted) = (&mut self.story, &launch.kernel.wanted);
+        if let Some(diary) = self.diary.first_mut()
+            && wanted.has(Wanted::HISTORIES | Wanted::SEQUENCES)
         {
             let code = launch.kernel.material_codes.get(material);
             let shift = 4 * (story.flags % (HISTORY_FLAGS / 2));
             for word in 0..2 {
                 if story.flags / (HISTORY_FLAGS / 2) == word as u32 {
-                    story.history[word] |= (flag as u64) << shift;
-                    story.materials[word] |= u64::from(code) << shift;
+                    diary.history[word] |= (flag as u64) << shift;
+                    diary.materials[word] |= u64::from(code) << shift;
                 }
             }
-            if launch.kernel.wanted.has(Wanted::HISTORIES) && story.flags > 0 {
+            if wanted.has(Wanted::HISTORIES) && story.flags > 0 {
                 launch.outbox.add(Counter::FLAGS + flag as u32, 1);
             }
         }
@@ -177,9 +192,12 @@ impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
         }
     }
 
-    /// Books the photon, which has ended.
+    /// Books the photon that has ended here, if there is one.
     #[inline(always)]
     pub fn book_end(&mut self, launch: &Launch<'_>) {
+        if self.story.flags == 0 {
+            return;
+        }
         let (kernel, last) = (&launch.kernel, self.story.last());
         launch.outbox.add(Counter::ENDS + last, 1);
         launch
@@ -187,7 +205,7 @@ impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
             .add(Counter::STEPS, u64::from(self.story.flags - 1));
         let is_hit = last == Flag::Detected as u32;
         if is_hit
-            || RECORDS
+            || Self::RECORDS
                 && kernel
                     .wanted
                     .has(Wanted::HISTORIES | Wanted::PHOTONS | Wanted::SEQUENCES)
@@ -198,11 +216,12 @@ impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
             if is_hit {
                 self.emit_hit(launch, &point);
             }
-            if RECORDS {
-                self.record_end(launch, &point);
-            }
+            self.record_end(launch, &point);
         }
-        self.ends += 1;
+        for diary in &mut self.diary {
+            diary.ends += 1;
+            diary.hits += u32::from(is_hit);
+        }
     }
 
     /// Books a photon that is born outside the world, and so leaves it at once.
@@ -215,7 +234,7 @@ impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
         ] {
             launch.outbox.add(counter, 1);
         }
-        if RECORDS {
+        if Self::RECORDS {
             let material = launch.kernel.geometry.material(0);
             self.end_node = 0;
             for flag in [birth, Flag::Missed] {
@@ -229,14 +248,15 @@ impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
                 }
             }
         }
+        self.story = Story::default();
     }
 
     #[inline(always)]
-    fn emit_hit(&mut self, launch: &Launch<'_>, point: &Point) {
+    fn emit_hit(&self, launch: &Launch<'_>, point: &Point) {
         let (wanted, time_ns) = (&launch.kernel.wanted, point.photon.time_ns);
         // Only cascades have several hits, and they take a kernel with records.
-        let ordinal = if RECORDS { self.hits } else { 0 };
-        if RECORDS && wanted.merges() {
+        let ordinal = self.diary.first().map_or(0, |diary| diary.hits);
+        if Self::RECORDS && wanted.merges() {
             let key = [
                 point.event_index.into(),
                 point.sensor_plus_one.into(),
@@ -252,38 +272,40 @@ impl<const RECORDS: bool, const RARE: bool> Flight<RECORDS, RARE> {
         } else {
             launch.outbox.emit(self.item, ordinal, point.record());
         }
-        self.hits += 1;
     }
 
     #[inline(always)]
     fn record_end(&self, launch: &Launch<'_>, point: &Point) {
-        let (wanted, outbox, story) = (&launch.kernel.wanted, &launch.outbox, &self.story);
+        let (wanted, outbox) = (&launch.kernel.wanted, &launch.outbox);
+        let Some(diary) = self.diary.first() else {
+            return;
+        };
         // Rows follow the first child of each shift.
         let [photons, sequences, _] = wanted.first_rows(outbox.items());
-        if wanted.has(Wanted::PHOTONS) && self.ends == 0 {
+        if wanted.has(Wanted::PHOTONS) && diary.ends == 0 {
             store_record(outbox, photons + 4 * self.item, point.record());
         }
-        if wanted.has(Wanted::SEQUENCES) && self.ends == 0 {
+        if wanted.has(Wanted::SEQUENCES) && diary.ends == 0 {
             outbox.store(
                 sequences + 2 * self.item,
-                bytemuck::cast::<_, Quad>(story.history),
+                bytemuck::cast::<_, Quad>(diary.history),
             );
             outbox.store(
                 sequences + 2 * self.item + 1,
-                bytemuck::cast::<_, Quad>(story.materials),
+                bytemuck::cast::<_, Quad>(diary.materials),
             );
         }
         if !wanted.has(Wanted::HISTORIES) {
             return;
         }
         let volume = launch.kernel.geometry.volume(self.end_node);
-        outbox.count([Key::HISTORY, story.history[0], story.history[1]]);
-        outbox.count([Key::MATERIALS, story.materials[0], story.materials[1]]);
+        outbox.count([Key::HISTORY, diary.history[0], diary.history[1]]);
+        outbox.count([Key::MATERIALS, diary.materials[0], diary.materials[1]]);
         outbox.count([Key::END, point.last.into(), volume.into()]);
         let (position, time_ns) = (point.position_mm, point.photon.time_ns);
         let values = [
-            (story.flags - 1) as f32,
-            story.path_mm,
+            (self.story.flags - 1) as f32,
+            diary.path_mm,
             time_ns,
             position.x,
             position.y,

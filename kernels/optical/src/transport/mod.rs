@@ -1,20 +1,18 @@
 //! The loop that follows photons from birth to end.
-//!
-//! Each thread follows one photon a step at a time. Threads whose photons have ended wait until
-//! there are enough of them in the warp, and then book their ends and take new photons together.
 
 mod flight;
 mod ledger;
 pub mod records;
+mod stages;
 
 pub use ledger::{Counter, Key, MOMENTS};
+pub use stages::follow;
 
 use crate::physics::Optics;
 use crate::source::{Emission, Sources};
 use bytemuck::{Pod, Zeroable};
-use flight::{Flight, Phase};
+use photora_kernel_base::View;
 use photora_kernel_base::stream::{StreamKernel, StreamLaunch};
-use photora_kernel_base::{Row, View, warp};
 use photora_kernel_geometry::Geometry;
 use records::Wanted;
 
@@ -39,6 +37,10 @@ pub struct Span {
     pub first_photon: u64,
     /// Its number in the emission.
     pub first_index: u64,
+    /// The node in which the search for their birthplaces starts.
+    pub likely_node: u32,
+    /// Unused.
+    pub padding: [u32; 3],
     /// How they are born.
     pub emission: Emission,
 }
@@ -69,8 +71,6 @@ pub struct Transport<'a> {
     pub has_rare_shapes: u32,
     /// Whether a shifter may emit several photons.
     pub multiplies: u32,
-    /// Waiting threads take new photons once they are at least this fraction of those in flight.
-    pub refill_fraction: f32,
 }
 
 /// Set in [`Transport::sensors`] where merely arriving is a hit.
@@ -95,55 +95,6 @@ fn span_of<'a>(launch: &Launch<'a>, item: u32) -> (&'a Span, u32) {
     (span, item - span.first_item)
 }
 
-/// Follows photons until the launch has none left. Without `RECORDS`, only plain hits come out;
-/// without `RARE`, no solid may be a rare one; `DEPTH` is 0 if no shifter multiplies. Leaving that
-/// code out saves the GPU registers and memory, and changes no result.
-#[inline(always)]
-pub fn follow<Eight: Row, const RECORDS: bool, const RARE: bool, const DEPTH: usize>(
-    launch: &Launch<'_>,
-) {
-    let mut flight = Flight::<RECORDS, RARE>::default();
-    // Absorbed photons, each with the number of its children that are still to be followed.
-    let mut open = [(flight, 0); DEPTH];
-    let mut open_count = 0;
-    loop {
-        let waits = matches!(flight.phase, Phase::Idle | Phase::Ended);
-        let waiting = warp::count(waits);
-        let flying = warp::count(flight.phase == Phase::Flying);
-        if waiting + flying == 0 {
-            return;
-        }
-        if waits && waiting as f32 >= launch.kernel.refill_fraction * flying as f32 {
-            if flight.phase == Phase::Ended {
-                flight.book_end(launch);
-            }
-            if DEPTH > 0 && open_count > 0 {
-                let (parent, children) = &mut open[open_count - 1];
-                flight.resume(parent);
-                *children -= 1;
-                open_count -= usize::from(*children == 0);
-            } else if let Some(item) = launch.outbox.next_item() {
-                flight.start(launch, item);
-            } else {
-                flight.phase = Phase::Done;
-            }
-        }
-        // Brings the warp together again before the long part.
-        warp::count(true);
-        if flight.phase == Phase::Flying {
-            let siblings = flight.advance::<Eight>(launch);
-            if DEPTH > 0 && siblings > 0 {
-                if open_count < DEPTH && flight.ends < CASCADE_ENDS {
-                    open[open_count] = (flight, siblings);
-                    open_count += 1;
-                } else {
-                    launch.outbox.add(Counter::DROPPED, siblings.into());
-                }
-            }
-        }
-    }
-}
-
 impl StreamKernel for Transport<'_> {
     type Span = Span;
 
@@ -163,6 +114,7 @@ impl StreamKernel for Transport<'_> {
 
     #[cfg(not(target_os = "cuda"))]
     fn run_on_cpu(launch: &StreamLaunch<Self>) {
+        use photora_kernel_base::Row;
         use photora_kernel_base::dispatch::{Work, run_vectorised};
 
         struct Following<'a>(&'a Launch<'a>);
@@ -172,7 +124,7 @@ impl StreamKernel for Transport<'_> {
 
             #[inline(always)]
             fn run<Four: Row, Eight: Row>(self) {
-                follow::<Eight, true, true, CASCADE_DEPTH>(self.0);
+                follow::<Eight, 1, true, CASCADE_DEPTH>(self.0);
             }
         }
         let StreamLaunch {

@@ -1,0 +1,159 @@
+//! The stages that a photon goes through, and their order.
+//!
+//! A pool holds photons in flight and runs those together that need the same stage. Steps are told
+//! apart by the [`Effort`] of their volume, since that decides which of the geometry's code runs.
+
+use super::flight::{Due, Flight};
+use super::ledger::Counter;
+use super::{CASCADE_ENDS, Launch};
+use core::hint::select_unpredictable as select;
+use photora_kernel_base::Row;
+use photora_kernel_base::stream::pool::{FINISHED, work_through};
+use photora_kernel_geometry::tables::Effort;
+use photora_kernel_geometry::{Boundary, Sighting};
+
+/// Books a photon that has ended, and takes up the next.
+const TURNOVER: u32 = 0;
+/// This plus the volume's effort starts a step.
+const LOOK: u32 = 1;
+/// The end of a free path.
+const MATTER: u32 = LOOK + Effort::KINDS;
+/// The way to a face.
+const FACE: u32 = MATTER + 1;
+/// The optics of that face.
+const BOUNDARY: u32 = FACE + 1;
+
+const ON_GPU: bool = cfg!(target_os = "cuda");
+/// A CPU changes to another photon within a step, wherever it could not predict the way on. A GPU
+/// does not, since more stages would be emptier and their notes would take its scarce memory.
+const PAUSES: usize = if ON_GPU { 0 } else { 1 };
+const STAGES: usize = if ON_GPU { MATTER } else { BOUNDARY + 1 } as usize;
+const PLACES: usize = if ON_GPU { 96 } else { 128 };
+
+/// What one stage of a step tells the next.
+#[derive(Clone, Copy, Default)]
+struct Notes {
+    sighting: Sighting,
+    boundary: Boundary,
+}
+
+/// Absorbed photons whose children are still to be followed, each with the process that emits them
+/// and their number.
+struct Cascade<const DIARIES: usize, const RARE: bool, const DEPTH: usize> {
+    open: [(Flight<DIARIES, RARE>, u32, u32); DEPTH],
+    count: usize,
+}
+
+/// Follows photons until the launch has none left. `DIARIES` and `RARE` are those of a `Flight`, and
+/// `DEPTH` is 0 if no shifter multiplies. Leaving code out saves the GPU registers and memory, and
+/// changes no result.
+#[inline(always)]
+pub fn follow<Eight: Row, const DIARIES: usize, const RARE: bool, const DEPTH: usize>(
+    launch: &Launch<'_>,
+) {
+    let mut flight = Flight::<DIARIES, RARE>::vacant();
+    let mut cascade = Cascade {
+        open: [(flight, 0, 0); DEPTH],
+        count: 0,
+    };
+    // A thread has room for one cascade, so it then follows one photon at a time.
+    if ON_GPU && DEPTH > 0 {
+        let mut stage = TURNOVER;
+        while stage != FINISHED {
+            let notes = &mut Notes::default();
+            stage = run::<Eight, _, _, _>(launch, stage, &mut flight, notes, &mut cascade);
+        }
+        return;
+    }
+    let multiplies = DEPTH > 0 && launch.kernel.multiplies != 0;
+    work_through::<_, PLACES, STAGES>(
+        if multiplies { 1 } else { launch.outbox.share() },
+        (flight, [Notes::default(); PAUSES]),
+        #[inline(always)]
+        |stage, (flight, kept)| {
+            let passing = &mut Notes::default();
+            let notes = kept.first_mut().unwrap_or(passing);
+            run::<Eight, _, _, _>(launch, stage, flight, notes, &mut cascade)
+        },
+    );
+}
+
+/// Takes a photon from `stage` to the next at which it waits for others.
+#[inline(always)]
+fn run<Eight: Row, const DIARIES: usize, const RARE: bool, const DEPTH: usize>(
+    launch: &Launch<'_>,
+    mut stage: u32,
+    flight: &mut Flight<DIARIES, RARE>,
+    notes: &mut Notes,
+    cascade: &mut Cascade<DIARIES, RARE, DEPTH>,
+) -> u32 {
+    if stage != TURNOVER && (PAUSES == 0 || stage < MATTER) {
+        notes.sighting = flight.look_ahead::<Eight>(launch);
+        if notes.sighting.is_lost() {
+            flight.stop(launch, Some(Counter::LOST));
+            return TURNOVER;
+        }
+        stage = select(notes.sighting.is_face(), FACE, MATTER);
+        if PAUSES > 0 {
+            return stage;
+        }
+    }
+    let due = if stage == TURNOVER {
+        flight.book_end(launch);
+        if let Some(process) = cascade.resume(flight) {
+            Due::Reemission(process)
+        } else if let Some(item) = launch.outbox.next_item() {
+            flight.start(launch, item)
+        } else {
+            return FINISHED;
+        }
+    } else if stage == MATTER {
+        let (due, siblings) = flight.meet_matter(launch, &notes.sighting);
+        if let (Due::Reemission(process), 1..) = (due, siblings) {
+            cascade.keep(launch, flight, process, siblings);
+        }
+        due
+    } else {
+        if stage == FACE {
+            notes.boundary = flight.reach_face::<Eight>(launch, &notes.sighting);
+            if PAUSES > 0 {
+                return BOUNDARY;
+            }
+        }
+        flight.meet_boundary(launch, &notes.boundary)
+    };
+    if due != Due::Booking && flight.prepare(launch, due) {
+        LOOK + launch.kernel.geometry.effort(flight.place.node).0
+    } else {
+        TURNOVER
+    }
+}
+
+impl<const DIARIES: usize, const RARE: bool, const DEPTH: usize> Cascade<DIARIES, RARE, DEPTH> {
+    /// Keeps `parent` for its further `children`, or counts them as dropped.
+    #[inline(always)]
+    fn keep(
+        &mut self,
+        launch: &Launch<'_>,
+        parent: &Flight<DIARIES, RARE>,
+        process: u32,
+        children: u32,
+    ) {
+        if self.count < DEPTH && parent.ends() < CASCADE_ENDS {
+            self.open[self.count] = (*parent, process, children);
+            self.count += 1;
+        } else if DEPTH > 0 {
+            launch.outbox.add(Counter::DROPPED, children.into());
+        }
+    }
+
+    /// Makes `flight` the next child, if there is one, and gives the process that emits it.
+    #[inline(always)]
+    fn resume(&mut self, flight: &mut Flight<DIARIES, RARE>) -> Option<u32> {
+        let (parent, process, children) = self.open.get_mut(self.count.wrapping_sub(1))?;
+        flight.resume(parent);
+        *children -= 1;
+        self.count -= usize::from(*children == 0);
+        Some(*process)
+    }
+}
