@@ -7,9 +7,9 @@ use photora_kernel_base::math::max;
 use photora_kernel_base::stack::Room;
 use photora_kernel_base::{Lanes, Row, Vector};
 
-/// A birthplace has not been traced, so it needs only an eighth of the rounding of a step. The
+/// A birthplace has not been traced, so it is looked up where it is, with next to no step on. The
 /// length of [`Probe::onwards`] counts twice: in the reach, and in the way taken.
-const BIRTH_SCALE: f32 = 0.35;
+const BIRTH_SCALE: f32 = 1.0 / 1024.0;
 
 /// A point to be looked up a little way on: far enough that neither its own rounding nor that of
 /// the solid being asked can change the answer. Volumes nearer to each other than that touch.
@@ -35,6 +35,19 @@ impl Probe {
         let Vector { x, y, z } = self.onwards;
         let along = Vector::new(x.abs(), y.abs(), z.abs()).dot(rounding_mm);
         max(along, self.rounding_mm)
+    }
+
+    /// How near to a face it may count as on it. Beyond a boundary, the tolerance of a long solid
+    /// could reach through a thin layer on its side. At a birth, the tolerance alone holds, as it
+    /// will in the first step.
+    #[inline(always)]
+    fn most_slack_mm(&self, reach_mm: f32) -> f32 {
+        let is_birth = self.onwards.dot(self.onwards) < 0.5;
+        if is_birth {
+            f32::INFINITY
+        } else {
+            0.5 * reach_mm
+        }
     }
 }
 
@@ -125,9 +138,8 @@ impl<const RARE: bool> Geometry<'_, RARE> {
                         reach,
                     )
                 };
-                // The tolerance of a long solid could reach through a thin layer on its side.
-                let holds =
-                    (self.solids).contains_along::<RARE>(solid, point, heading, 0.5 * reach);
+                let slack = probe.most_slack_mm(reach);
+                let holds = (self.solids).contains_along::<RARE>(solid, point, heading, slack);
                 if probe.may_be_outside {
                     if !holds {
                         break true;

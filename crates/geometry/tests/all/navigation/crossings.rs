@@ -215,6 +215,20 @@ fn on_a_face_the_direction_decides() {
 }
 
 #[test]
+fn a_birth_just_within_a_small_part_of_a_huge_mother_is_in_that_part() {
+    let mut builder = Builder::new();
+    let chip = builder.volume("chip", cube(2.0), &[]);
+    let hall = builder.volume("hall", cube(60_000.0), &[(chip, HERE)]);
+    let scene = scene(&builder.world(cube(70_000.0), &[(hall, HERE)]));
+    for (z, node) in [(0.9999, 2), (1.0001, 1)] {
+        for heading in [DVec3::Z, DVec3::NEG_Z] {
+            let place = scene.locate([0.0, 0.0, z], &mut [vector(heading); 2]);
+            assert_eq!(place.unwrap().node, node, "{z} {heading}");
+        }
+    }
+}
+
+#[test]
 fn surfaces_are_chosen_as_in_geant4() {
     let mut builder = Builder::new();
     let inner = builder.volume("inner", cube(1.0), &[]);

@@ -58,6 +58,5 @@ fn a_given_detector_loses_nothing() {
     let path = std::env::var("PHOTORA_TEST_GDML").unwrap();
     let detector = photora_formats::read_gdml(path.as_ref()).unwrap().value;
     let [low, high] = scene(&detector).bounds(detector.placements[detector.world].volume);
-    println!("overlaps: {:#?}", overlaps(&detector));
     Walks::new(0.5 * (high - low).min_element(), 1000).check_everywhere(&path, &detector);
 }
