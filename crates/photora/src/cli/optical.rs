@@ -13,7 +13,7 @@ use super::{BAD_INPUT, FAILED, complain, load, print, solve, solve_into};
 #[derive(Args)]
 pub struct OpticalCommand {
     /// A GDML file, or a case file whose name ends in .toml
-    #[arg(required_unless_present = "example", conflicts_with = "example")]
+    #[arg(required_unless_present_any = ["example", "gensteps", "input_photons"], conflicts_with = "example")]
     file: Option<PathBuf>,
     #[command(flatten)]
     common: Common,
@@ -59,6 +59,22 @@ struct SourceFlags {
     /// Photons as (N,4,4) arrays, likewise; with --gensteps, for those of type 19
     #[arg(long, value_name = "PATH", num_args = 1..)]
     input_photons: Vec<String>,
+}
+
+impl SourceFlags {
+    /// A list of arrays also takes the detector's file, if that follows it.
+    fn take_detector(&mut self) -> Option<PathBuf> {
+        let is_detector = |name: &mut String| {
+            let name = name.to_lowercase();
+            [".gdml", ".xml", ".gz", ".toml"]
+                .iter()
+                .any(|end| name.ends_with(end))
+        };
+        let lists = [&mut self.gensteps, &mut self.input_photons];
+        let mut long = lists.into_iter().filter(|list| list.len() > 1);
+        long.find_map(|list| list.pop_if(is_detector))
+            .map(PathBuf::from)
+    }
 }
 
 #[derive(Args)]
@@ -163,6 +179,15 @@ impl OpticalCommand {
             let message = format!("the example `{name}` has no detector; `photora run` runs it");
             return Ok(fail(BAD_INPUT, &message));
         }
+        if self.file.is_none() && self.common.example.is_none() {
+            self.file = self.source.take_detector();
+            if self.file.is_none() {
+                return Ok(fail(
+                    BAD_INPUT,
+                    "name a GDML file, a case file or an --example",
+                ));
+            }
+        }
         let is_case = |file: &Path| {
             file.extension()
                 .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
@@ -264,10 +289,11 @@ fn render_to(picture: &Path, case: Case, common: Common) -> Result<ExitCode, Err
     let scratch = match scratch {
         Ok(scratch) => scratch,
         Err(error) => {
-            return Ok(fail(
-                BAD_INPUT,
-                &format!("cannot write {shown}: {}", error.kind()),
-            ));
+            let cause = match error.kind() {
+                std::io::ErrorKind::NotFound => "its folder does not exist".into(),
+                kind => kind.to_string(),
+            };
+            return Ok(fail(BAD_INPUT, &format!("cannot write {shown}: {cause}")));
         }
     };
     let (is_kept, is_quiet) = (common.out.is_some(), common.quiet);

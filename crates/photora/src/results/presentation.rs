@@ -195,12 +195,15 @@ fn timing(summary: &Summary) -> String {
     let Some(photons) = summary.details.get("photons").and_then(Value::as_f64) else {
         return format!("solved in {} on {device}", spell(seconds.solve));
     };
+    let rate = match photons / seconds.solve.max(1e-9) {
+        rate @ 1e6.. => format!("{} million", number(1e-6 * rate, 3)),
+        rate => count(rate as u64),
+    };
     let parts = [
         Some(format!("setup {}", spell(seconds.setup))),
         Some(format!(
-            "tracing {} on {device} ({} million photons/s)",
-            spell(seconds.solve),
-            number(1e-6 * photons / seconds.solve.max(1e-9), 3)
+            "tracing {} on {device} ({rate} photons/s)",
+            spell(seconds.solve)
         )),
         seconds.disk.map(|disk| format!("disk {}", spell(disk))),
         (seconds.disk_wait.filter(|&waited| waited > 0.0))

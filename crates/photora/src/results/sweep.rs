@@ -114,7 +114,7 @@ fn judge(output: &mut Output, runs: &[SweepRun]) {
         .filter(|run| run.results.status == output.status)
         .collect();
     output.verdict = match output.status {
-        Status::Ok => "Every run met its tolerances.".into(),
+        Status::Ok => "Every run reached its end, within any tolerances.".into(),
         _ => {
             let first = worst[0];
             format!(

@@ -8,6 +8,8 @@ use crate::solver::{Output, Picture};
 
 const MOST_ROWS_SHOWN: usize = 15;
 const MOST_HISTORIES_PRINTED: usize = 8;
+/// About what a fast photosensor resolves. Single precision is coarser from 1 ms on.
+const COARSEST_TIME_NS: f32 = 0.1;
 
 /// The flags with which photons ended, and how many did.
 fn counts(tally: &Tally) -> impl Iterator<Item = (Flag, u64)> {
@@ -61,6 +63,14 @@ pub(super) fn judge(output: &mut Output, traced: &Traced<'_>) {
         output.warnings.push(format!(
             "{} hits have no sensor: as in Geant4 they are booked to the volume being entered, and the surface belongs to the one being left",
             count(unnamed)
+        ));
+    }
+    let times = traced.hits.samples.iter().map(|hit| hit.time_ns.abs());
+    let latest_ns = times.fold(0.0, f32::max);
+    let resolution_ns = latest_ns.next_up() - latest_ns;
+    if resolution_ns > COARSEST_TIME_NS {
+        output.warnings.push(format!(
+            "hit times reach {latest_ns:.1e} ns, where single precision has steps of {resolution_ns:.1e} ns; count times from each event's origin, and give that with --event-origins"
         ));
     }
     if tally.photons == 0 {

@@ -39,6 +39,7 @@ fn bad_flags() {
             ("--record-length 5", &["--record <LIST>"]),
             ("--render picture.jpg", &[".png"]),
             ("--render a.png --cut 0,0,0", &["cut", "zero"]),
+            ("--render none/a.png", &["folder does not exist"]),
             ("--zoom 2", &["--render"]),
             ("--set source.photon=5", &["did you mean `photons`?"]),
         ],

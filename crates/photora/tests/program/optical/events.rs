@@ -77,3 +77,15 @@ fn a_case_file_finds_its_files_beside_itself() {
         assert_eq!(values(&results, "event_origins"), [6000.0]);
     }
 }
+
+#[test]
+fn times_beyond_single_precision_are_warned_of() {
+    let place = with_plates();
+    save(&place, "late.npy", &[photon(0.0, 1e9)]);
+    // The detector may follow the list of arrays.
+    let results = place.solve("optical --sensitive plate --input-photons late.npy plates.gdml");
+    assert!(results.warnings()[0].contains("steps of 6.4e1 ns"));
+    place
+        .photora("optical --input-photons late.npy")
+        .refused(&["name a GDML file"]);
+}
