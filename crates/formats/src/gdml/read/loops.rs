@@ -105,7 +105,7 @@ impl<'r> Reader<'r> {
         Ok(())
     }
 
-    /// Counts what a short text makes much of: a pass of a loop, or a use of a matrix.
+    /// Counts what a short text makes much of: a pass of a loop, a placement within one, or a use of a matrix.
     pub(super) fn count_copied(&mut self, at: Element, bytes: usize) -> Result<()> {
         self.loops.unrolled_bytes += LEAST_BYTES + bytes;
         within_limit(at, self.loops.unrolled_bytes)

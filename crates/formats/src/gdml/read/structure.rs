@@ -80,6 +80,9 @@ impl Reader<'_> {
     }
 
     fn placement(&mut self, element: Element) -> Result<Daughter> {
+        if self.loops.passes.is_some() {
+            self.count_copied(element, size_of::<Daughter>())?;
+        }
         let (mut volume, mut pose) = (None, Pose::default());
         self.each_child(element, &mut |reader, child| {
             let placed = match child.tag() {

@@ -127,6 +127,8 @@ fn runaway_loops_are_refused_at_once() {
     world(&nested).assert_refused(6, "with those around it, makes 100000000 passes");
     world(&looped("to='1e6' step='1'", &cube.repeat(100)))
         .assert_refused(6, "unroll to more than the limit");
+    world(&looped("to='2e6' step='1'", &cube.repeat(2)))
+        .assert_refused(6, "unroll to more than the limit");
     world("<loop for='pi' to='9' step='1'/>").assert_refused(6, "not defined as a `variable`");
 }
 
