@@ -8,8 +8,6 @@ use photora_kernel_geometry::{Arrival, Geometry, OUTSIDE, Place};
 
 /// Boundaries that a ray may cross.
 const MOST_STEPS: u32 = 512;
-/// Points at which a ray that starts outside the world looks for it.
-const PROBES: u32 = 48;
 /// The share of its opacity that glass keeps in front of a body, whose colour should stay plain.
 const VEIL: f32 = 0.3;
 
@@ -95,6 +93,15 @@ struct Stretch {
     brightness: f32,
 }
 
+/// A ray's first place in the world.
+struct Entry {
+    place: Place,
+    /// From the start of its stretch.
+    gone_mm: f32,
+    /// The inward normal of the world, if the ray came from outside.
+    normal: Option<Vector>,
+}
+
 impl Render<'_> {
     /// A GPU thread's part: one ray.
     #[inline(always)]
@@ -136,7 +143,8 @@ impl Render<'_> {
         }
     }
 
-    /// A place on the stretch that is in the world, and its distance from the stretch's start.
+    /// Where a ray starts or, if that is outside the world, where it comes in. `vectors` become its
+    /// direction and that of the light, in the frame of that place.
     #[inline(always)]
     fn enter(
         &self,
@@ -144,23 +152,49 @@ impl Render<'_> {
         row: f64,
         stretch: &Stretch,
         vectors: &mut [Vector; 2],
-    ) -> Option<(Place, f32)> {
+    ) -> Option<Entry> {
         let direction = [self.direction.x, self.direction.y, self.direction.z];
-        for probe in 0..PROBES {
-            let skipped =
-                (stretch.end_mm - stretch.start_mm) * f64::from(probe) / f64::from(PROBES);
-            let mut point = self.corner_mm;
-            for axis in 0..3 {
-                point[axis] += column * self.right_mm[axis]
-                    + row * self.down_mm[axis]
-                    + (stretch.start_mm + skipped) * f64::from(direction[axis]);
-            }
+        let mut point = self.corner_mm;
+        for axis in 0..3 {
+            point[axis] += column * self.right_mm[axis]
+                + row * self.down_mm[axis]
+                + stretch.start_mm * f64::from(direction[axis]);
+        }
+        let (mut gone_mm, mut normal) = (0.0, None);
+        // A loop, so that both points share the code of `locate`.
+        loop {
             *vectors = [self.direction, self.light];
             if let Some(place) = self.geometry.locate(point, vectors) {
-                return Some((place, skipped as f32));
+                return Some(Entry {
+                    place,
+                    gone_mm,
+                    normal,
+                });
+            } else if normal.is_some() {
+                return None;
             }
+            let Geometry {
+                solids,
+                nodes,
+                interiors,
+                ..
+            } = &self.geometry;
+            let world = interiors.at(nodes.at(0).interior).solid;
+            let origin = Vector::new(point[0] as f32, point[1] as f32, point[2] as f32);
+            let length_mm = (stretch.end_mm - stretch.start_mm) as f32;
+            let crossing =
+                solids.crossing::<true>(world, origin, self.direction, false, length_mm, 0.0);
+            if !crossing.distance.is_finite() {
+                return None;
+            }
+            let inwards = -solids.normal::<true>(world, crossing.face, crossing.point);
+            let Vector { x, y, z } = crossing.point.plus(solids.tolerance(world), inwards);
+            (point, gone_mm, normal) = (
+                [x.into(), y.into(), z.into()],
+                crossing.distance,
+                Some(inwards),
+            );
         }
-        None
     }
 
     #[inline(always)]
@@ -178,84 +212,51 @@ impl Render<'_> {
         let stretch = self.stretch(column.into(), row.into());
         let length_mm = (stretch.end_mm - stretch.start_mm) as f32;
         let mut vectors = [Vector::default(); 2];
-        let Some((mut place, mut gone_mm)) =
-            self.enter(column.into(), row.into(), &stretch, &mut vectors)
-        else {
+        let Some(entry) = self.enter(column.into(), row.into(), &stretch, &mut vectors) else {
             return sample;
         };
-        // A ray that found the world only further on first goes back to where it came in.
-        let mut returning = gone_mm > 0.0;
-        if returning {
-            vectors[0] = -vectors[0];
+        let (mut place, mut gone_mm) = (entry.place, entry.gone_mm);
+        let (mut paint, mut normal) = (self.paint(place.node), Vector::default());
+        if let Some(inwards) = entry.normal {
+            normal = inwards;
+            sample.add_face(paint, normal, [self.direction, self.light]);
         } else if stretch.brightness > 0.0 {
-            let paint = self.paint(place.node);
             sample.add(paint.colour.scaled(stretch.brightness), paint.opacity);
             sample.glass += paint.opacity * (3.0 + 5.0 * stretch.brightness);
+        }
+        for _ in 0..MOST_STEPS {
             if paint.opacity >= 1.0 {
                 return self.ended(
                     sample,
                     place.node,
-                    Vector::default(),
-                    stretch.start_mm as f32,
+                    normal,
+                    stretch.start_mm as f32 + gone_mm,
                 );
             }
-        }
-        for _ in 0..MOST_STEPS {
-            let limit_mm = if returning {
-                f32::INFINITY
-            } else {
-                max(length_mm - gone_mm, 0.0)
-            };
+            let limit_mm = max(length_mm - gone_mm, 0.0);
             let (distance_mm, arrival) = self
                 .geometry
                 .step::<Eight>(&mut place, vectors[0], limit_mm);
-            gone_mm += if returning { -distance_mm } else { distance_mm };
+            gone_mm += distance_mm;
             let Arrival::Boundary(boundary) = arrival else {
                 sample.lost = f32::from(matches!(arrival, Arrival::Lost));
                 break;
             };
-            let (left, facing) = (self.paint(place.node), boundary.normal.dot(vectors[0]));
-            let leaves_world = boundary.next_node == OUTSIDE;
-            let lit = boundary.normal.dot(vectors[1]) * if returning { 1.0 } else { -1.0 };
-            if !leaves_world {
-                self.geometry.cross(&mut place, &boundary, &mut vectors);
-                if returning {
-                    continue;
-                }
-            } else if returning {
-                self.geometry.turn_back(&mut place, &boundary);
-                vectors[0] = -vectors[0];
+            let left = paint;
+            if boundary.next_node != OUTSIDE {
+                paint = self.paint(boundary.next_node);
             }
-            let entered = self.paint(place.node);
-            let paint = if entered.opacity >= left.opacity {
-                entered
+            normal = boundary.normal;
+            let shown = if paint.opacity >= left.opacity {
+                paint
             } else {
                 left
             };
-            let colour = paint
-                .colour
-                .scaled(0.56 + 0.2 * facing + 0.2 * lit + 0.1 * max(lit, 0.0));
-            if paint.opacity >= 1.0 {
-                sample.colour = sample.colour.scaled(VEIL);
-                sample.clear = 1.0 - VEIL * (1.0 - sample.clear);
-                sample.add(colour, 1.0);
-                return self.ended(
-                    sample,
-                    place.node,
-                    boundary.normal,
-                    stretch.start_mm as f32 + gone_mm,
-                );
-            }
-            if paint.opacity > 0.0 {
-                // Glass shows most where it is seen at a slant.
-                let slant = 1.0 - min(facing, 1.0);
-                sample.add(colour, paint.opacity * (1.0 + 2.5 * slant * slant * slant));
-                sample.glass += 2.0 + boundary.normal.dot(Vector::new(0.31, 0.62, 1.0));
-            }
-            if leaves_world && !returning {
+            sample.add_face(shown, normal, vectors);
+            if boundary.next_node == OUTSIDE {
                 break;
             }
-            returning = false;
+            self.geometry.cross(&mut place, &boundary, &mut vectors);
         }
         sample
     }
@@ -273,6 +274,23 @@ impl Render<'_> {
 }
 
 impl Sample {
+    /// Adds a face whose normal points away from the eye, given the ray's and the light's direction.
+    #[inline(always)]
+    fn add_face(&mut self, paint: Paint, normal: Vector, [direction, light]: [Vector; 2]) {
+        let (facing, lit) = (normal.dot(direction), -normal.dot(light));
+        let colour = (paint.colour).scaled(0.56 + 0.2 * facing + 0.2 * lit + 0.1 * max(lit, 0.0));
+        if paint.opacity >= 1.0 {
+            self.colour = self.colour.scaled(VEIL);
+            self.clear = 1.0 - VEIL * (1.0 - self.clear);
+            self.add(colour, 1.0);
+        } else if paint.opacity > 0.0 {
+            // Glass shows most where it is seen at a slant.
+            let slant = 1.0 - min(facing, 1.0);
+            self.add(colour, paint.opacity * (1.0 + 2.5 * slant * slant * slant));
+            self.glass += 2.0 + normal.dot(Vector::new(0.31, 0.62, 1.0));
+        }
+    }
+
     /// Puts a layer behind what was seen so far.
     #[inline(always)]
     fn add(&mut self, colour: Vector, opacity: f32) {

@@ -119,6 +119,16 @@ fn a_box_covers_the_projections_of_its_faces() {
 }
 
 #[test]
+fn a_rod_that_fills_its_world_looks_as_it_does_in_a_hall() {
+    let rod = |name: &str| format!(r#"<box name="{name}" x="10" y="400" z="14"/>"#);
+    let [roomy, tight] = [HALL.to_owned(), rod("hall")]
+        .map(|world| take(&detector(&(world + &rod("body")), [0.0; 3], ""), &camera()).pixels);
+    let pairs = tight.iter().zip(&roomy);
+    let unlike = pairs.filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 1));
+    assert!(unlike.count() < 10);
+}
+
+#[test]
 fn the_axes_and_the_scale_say_where_things_are() {
     let position = [60.0, -40.0, 30.0];
     let camera = Camera {

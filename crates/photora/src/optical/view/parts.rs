@@ -187,14 +187,17 @@ impl<'a> Meshes<'a> {
             let segments = match solids {
                 ..40 if copies <= NUMEROUS => 64,
                 ..200 => 32,
-                _ => 16,
+                200..1000 => 16,
+                _ => 8,
             };
-            let fine = self.add(volume, &[segments, 16, 8], usize::MAX);
+            let attempts = Vec::from_iter([64, 32, 16, 8].into_iter().filter(|&n| n <= segments));
+            let fine = self.add(volume, &attempts, usize::MAX);
             let fine = fine.unwrap_or_else(|| {
                 self.boxed += 1;
                 self.push(DisplayMesh::of_box(self.scene.bounds(volume)))
             });
             let coarse = match copies {
+                ..=NUMEROUS if segments == 8 => None,
                 ..=NUMEROUS if solids < 200 => self.add(volume, &[16], 2000),
                 ..=5000 => self.add(volume, &[8], 400),
                 _ => self.add(volume, &[6], 200),
