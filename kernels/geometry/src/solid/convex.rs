@@ -194,7 +194,8 @@ impl Span {
         let gradient_squared = fma(slope * w, slope * w, radius_squared);
         let within = |slack: f32| half_value * half_value < slack * slack * gradient_squared;
         let rise = fma(a, t, b);
-        let enters = (rise < 0.0) & within(probe.entry_slack);
+        // Just beyond the tip of a cone, f rises along a ray that is about to enter it.
+        let enters = ((rise < 0.0) | widens) & within(probe.entry_slack);
         let leaves = (rise > 0.0) & !widens & within(probe.exit_slack);
         // A grazing ray from just outside may miss: give it the chord that it has from the wall.
         let grazes = enters & (4.0 * discriminant < rise * rise) & (a > 0.0);

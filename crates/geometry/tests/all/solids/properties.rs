@@ -4,7 +4,7 @@ use super::shapes::{self, KINDS, Solids, cuboid, shell, single, tube};
 use super::{Dice, Specimen, rounded};
 use crate::effort;
 use glam::{DAffine3, DQuat, DVec3, dvec3};
-use photora_detector::Operation;
+use photora_detector::{Operation, Sector, Shape};
 
 /// Follows rays right through the solid. Returns the number of crossings.
 #[track_caller]
@@ -207,6 +207,41 @@ fn a_ray_along_the_axis_meets_the_tip_of_a_cone() {
 }
 
 #[test]
+fn every_ray_from_the_tip_of_a_cone_has_a_way_out() {
+    let sector = |start: f64, width: f64, turn: f64| Shape::Sphere {
+        inner: 0.0,
+        outer: 100.0,
+        phi: Sector {
+            start: 0.0,
+            width: turn,
+        },
+        theta: Sector { start, width },
+    };
+    let (mut dice, turn) = (Dice::new(4), Sector::FULL_TURN.width);
+    for (shape, tip_z) in [
+        (
+            shapes::polycone(&[(0.0, -30.0), (70.0, -30.0), (0.0, 41.0)]),
+            41.0,
+        ),
+        (sector(0.0, 0.7, turn), 0.0),
+        (sector(2.0, 0.5, turn), 0.0),
+        (sector(0.7, 0.5, 1.7), 0.0),
+    ] {
+        let specimen = single("pointed", shape);
+        for _ in 0..5000 {
+            let origin = rounded(tip_z * DVec3::Z + dice.in_cube(0.3 * specimen.tolerance()));
+            let direction = dice.direction();
+            let hit = specimen.cross(origin, direction, true);
+            let hit = hit.unwrap_or_else(|| panic!("none from {origin} along {direction}"));
+            assert!(
+                specimen.is_about(origin.midpoint(hit.point), true) || hit.distance < 0.01,
+                "{hit:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn small_solids_are_met_exactly_from_30_m() {
     for kind in 0..KINDS {
         let (mut dice, mut solids) = (Dice::new(kind as u64), Solids::default());
@@ -270,11 +305,11 @@ fn bounds_are_tight() {
         solids.moved(solid, DAffine3::from_quat(DQuat::from_rotation_z(0.7)));
         solids.specimen("turned")
     };
-    let phi = photora_detector::Sector {
+    let phi = Sector {
         start: 0.0,
         width: std::f64::consts::FRAC_PI_2,
     };
-    let quarter = photora_detector::Shape::Cone {
+    let quarter = Shape::Cone {
         inner: [1.0; 2],
         outer: [4.0; 2],
         half_z: 2.0,
