@@ -77,7 +77,8 @@ impl Program {
         let reach = orb.unwrap_or(bounds.reach());
         let hidden_scale = rounding_scale(&region);
         let scale = hidden_scale.max(bounds.low.abs().max(bounds.high.abs()).max_element());
-        if !empty && !(REACHES_MM.contains(&reach) && REACHES_MM.contains(&scale)) {
+        let is_in_range = REACHES_MM.contains(&reach) && REACHES_MM.contains(&scale);
+        if !empty && !is_in_range {
             return Err(format!(
                 "its size is not between {:e} and {:e} mm",
                 REACHES_MM.start(),

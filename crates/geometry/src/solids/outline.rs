@@ -87,9 +87,9 @@ pub fn layers(outline: &[DVec2], copies: usize) -> Result<Vec<Vec<Band>>, String
         if count > MOST_BANDS {
             return too_intricate();
         }
-        for level in ends[0].0..ends[1].0 {
+        for (edges, level) in crossing[ends[0].0..ends[1].0].iter_mut().zip(ends[0].0..) {
             let [bottom, top] = [level, level + 1].map(|level| Edge(low, high).at(levels[level]));
-            crossing[level].push(Edge(bottom, top));
+            edges.push(Edge(bottom, top));
         }
     }
 
