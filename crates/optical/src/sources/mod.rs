@@ -60,6 +60,9 @@ pub struct Prepared {
 /// A value, or why there is none, in words that follow the name of the source.
 type Checked<T> = Result<T, String>;
 
+/// A property's energies in eV, each with its value.
+type Rows<'a> = &'a [[f64; 2]];
+
 /// What the materials of a detector need to make light.
 ///
 /// A material's faults are kept until a genstep needs it, so they do not stop other sources.
@@ -126,7 +129,7 @@ fn unit(vector: glam::DVec3, name: &str) -> Checked<glam::DVec3> {
 }
 
 /// The table that a material has under `name`, if any. No entry may be negative.
-fn table<'a>(material: &'a Material, name: &str) -> Checked<Option<&'a [[f64; 2]]>> {
+fn table<'a>(material: &'a Material, name: &str) -> Checked<Option<Rows<'a>>> {
     let fault = match material.properties.get(name) {
         None => return Ok(None),
         Some(Property::Table(rows)) if !rows.is_empty() => {

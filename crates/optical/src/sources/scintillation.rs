@@ -1,7 +1,7 @@
 //! Scintillation gensteps, and the spectra that they need.
 
 use super::genstep::ScintillationStep;
-use super::{Checked, constant, require, table};
+use super::{Checked, Rows, constant, require, table};
 use photora_detector::Material;
 use photora_kernel_optical::source::{Emission, ScintillationSource, SpectrumCell, Track};
 use std::ops::Range;
@@ -40,10 +40,7 @@ pub(super) const COMPONENTS: [Names; 3] = [
 
 impl Names {
     /// This component's spectrum in `material`, and the name that it has there.
-    pub fn spectrum_in<'a>(
-        &self,
-        material: &'a Material,
-    ) -> Checked<Option<(&str, &'a [[f64; 2]])>> {
+    pub fn spectrum_in<'a>(&self, material: &'a Material) -> Checked<Option<(&str, Rows<'a>)>> {
         for name in self.spectrum {
             if let Some(rows) = table(material, name)? {
                 return Ok(Some((name, rows)));
