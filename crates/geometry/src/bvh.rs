@@ -68,6 +68,37 @@ impl Hierarchies {
         (daughters, MARGIN_CELLS * cell_mm)
     }
 
+    /// Adds a chain of branches with a few of a mother's `links`, and gives the first. `boxes` are
+    /// those of all its links from `first_link` on, which are on `grid`.
+    pub fn add_few(
+        &mut self,
+        links: &[u32],
+        boxes: &[Bounds],
+        first_link: u32,
+        grid: &Daughters,
+    ) -> u32 {
+        let index = self.add_empty();
+        let box_of = |link: &u32| boxes[(link - first_link) as usize];
+        let own = if links.len() > WIDTH {
+            WIDTH - 1
+        } else {
+            links.len()
+        };
+        let (own, rest) = links.split_at(own);
+        for (lane, link) in own.iter().enumerate() {
+            self.set_child(index, lane, link | LEAF, &box_of(link), grid);
+        }
+        if let Some(bounds) = rest
+            .iter()
+            .map(box_of)
+            .reduce(|all, next| all.joined(&next))
+        {
+            let child = self.add_few(rest, boxes, first_link, grid);
+            self.set_child(index, WIDTH - 1, child, &bounds, grid);
+        }
+        index
+    }
+
     /// Calls `visit` with each link whose enlarged box meets `region`, until it returns false.
     pub fn visit(
         &self,
@@ -109,27 +140,40 @@ impl Hierarchies {
 
     /// Adds a branch over `items`, with at most `levels_below` levels under it.
     fn branch(&mut self, items: &mut [Item], grid: &Daughters, levels_below: u32) -> u32 {
-        let index = self.branches.len();
-        let (least, greatest) = (Planes([u16::MAX; WIDTH]), Planes([0; WIDTH]));
-        self.branches.push(Branch {
-            planes: [least, greatest, least, greatest, least, greatest],
-            children: [NONE; WIDTH],
-        });
+        let index = self.add_empty();
         let must_balance = items.len() as u64 > (WIDTH as u64).pow(levels_below);
         for (lane, (group, bounds)) in groups(items, must_balance).into_iter().enumerate() {
             let child = match group {
                 [item] => item.link | LEAF,
                 _ => self.branch(group, grid, levels_below - 1),
             };
-            let branch = &mut self.branches[index];
-            branch.children[lane] = child;
-            for (planes, cell) in
-                (branch.planes.iter_mut()).zip(on_grid(&bounds, grid, MARGIN_CELLS))
-            {
-                planes.0[lane] = cell;
-            }
+            self.set_child(index, lane, child, &bounds, grid);
         }
-        index as u32
+        index
+    }
+
+    fn add_empty(&mut self) -> u32 {
+        let (least, greatest) = (Planes([u16::MAX; WIDTH]), Planes([0; WIDTH]));
+        self.branches.push(Branch {
+            planes: [least, greatest, least, greatest, least, greatest],
+            children: [NONE; WIDTH],
+        });
+        self.branches.len() as u32 - 1
+    }
+
+    fn set_child(
+        &mut self,
+        index: u32,
+        lane: usize,
+        child: u32,
+        bounds: &Bounds,
+        grid: &Daughters,
+    ) {
+        let branch = &mut self.branches[index as usize];
+        branch.children[lane] = child;
+        for (planes, cell) in (branch.planes.iter_mut()).zip(on_grid(bounds, grid, MARGIN_CELLS)) {
+            planes.0[lane] = cell;
+        }
     }
 }
 

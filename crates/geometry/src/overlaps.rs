@@ -208,7 +208,7 @@ impl Sampler<'_> {
         }
         let mut room = Room::uninit();
         let mut stack = Stack::new(&mut room);
-        let mut search = Search::at(&self.mother.daughters, on_face.rounded());
+        let mut search = Search::at(&self.mother.daughters, on_face.rounded(), NONE);
         loop {
             let boxes = &self.geometry.boxes;
             let (index, _) = with_best_instructions(

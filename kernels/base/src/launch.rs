@@ -9,6 +9,8 @@ use bytemuck::Pod;
 
 /// Threads in a GPU block. Threads never cooperate, so small blocks just fill gaps soonest.
 pub const BLOCK_THREADS: u32 = 64;
+/// The threads that a GPU runs in step.
+pub const WARP_THREADS: u32 = 32;
 
 /// A `#[repr(C)]` struct of views and numbers, with the code that runs batches over them.
 pub trait Kernel: Copy + Send + Sync {

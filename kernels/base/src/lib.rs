@@ -26,7 +26,6 @@ pub mod stack;
 pub mod stream;
 pub mod vector;
 pub mod view;
-pub mod warp;
 
 pub use lanes::{Lanes, Row};
 pub use launch::Kernel;

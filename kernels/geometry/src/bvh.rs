@@ -89,7 +89,6 @@ pub type Stack<'a> = stack::Stack<'a, [u32; 2], { MOST_LEVELS + 1 }>;
 
 /// A ray on its way through one mother's boxes. Along each axis, a plane at coordinate c is met at
 /// the distance c × `slope` + `offset`.
-#[derive(Default)]
 pub struct Search {
     slope: Vector,
     offset: Vector,
@@ -112,10 +111,18 @@ impl Search {
         Self::new(daughters, origin, inverse)
     }
 
-    /// Starts at a point. With a limit of 0, it finds the boxes that hold the point.
+    /// Starts at a point. With a limit of 0, it finds the boxes that hold the point: those under the
+    /// branch `among`, or any if that is [`NONE`].
     #[inline(always)]
-    pub fn at(daughters: &Daughters, point: Vector) -> Self {
-        Self::new(daughters, point, Vector::new(1.0, 1.0, 1.0))
+    pub fn at(daughters: &Daughters, point: Vector, among: u32) -> Self {
+        Self {
+            next: if among == NONE {
+                daughters.first
+            } else {
+                among
+            },
+            ..Self::new(daughters, point, Vector::new(1.0, 1.0, 1.0))
+        }
     }
 
     #[inline(always)]

@@ -2,13 +2,12 @@
 
 use crate::render::Render;
 use crate::transport::{CASCADE_DEPTH, Transport, follow};
-use photora_kernel_base::Lanes;
 
 photora_kernel_base::stream_entry_points! {
-    photon_hits: Transport<'static> => follow::<Lanes<8>, 0, false, 0>;
-    photon_hits_rare: Transport<'static> => follow::<Lanes<8>, 0, true, 0>;
-    photon_records: Transport<'static> => follow::<Lanes<8>, 1, true, 0>;
-    photon_cascades: Transport<'static> => follow::<Lanes<8>, 1, true, CASCADE_DEPTH>;
+    photon_hits: Transport<'static> => follow::<0, false, 0>;
+    photon_hits_rare: Transport<'static> => follow::<0, true, 0>;
+    photon_records: Transport<'static> => follow::<1, true, 0>;
+    photon_cascades: Transport<'static> => follow::<1, true, CASCADE_DEPTH>;
 }
 
 photora_kernel_base::entry_points! {

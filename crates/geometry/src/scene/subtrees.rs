@@ -6,13 +6,15 @@ use crate::bounds::Bounds;
 use crate::bvh::Hierarchies;
 use glam::{DAffine3, DMat3, DVec3};
 use photora_detector::{Detector, Origin, VolumeId};
-use photora_kernel_geometry::bvh::{Daughters, MOST_LISTED};
+use photora_kernel_geometry::bvh::{Daughters, MOST_LISTED, NONE, WIDTH};
 use photora_kernel_geometry::tables::{ALL_SIDES, Effort, Interior, Link};
 use std::collections::HashMap;
 
 /// After this many pairs of siblings, the rest are taken to touch. Only thousands of long, slanted
 /// daughters in one mother come near it.
 const MOST_PAIRS: u64 = 10_000_000;
+/// A daughter that may touch no more siblings than this gets a hierarchy of just those.
+const MOST_NEIGHBOURS: usize = 15;
 /// More warnings about thin layers than this are only counted.
 const MOST_WARNINGS: usize = 5;
 
@@ -145,7 +147,14 @@ impl<'a> Subtrees<'a> {
             let sides = touch.sides << Link::SIBLING_SIDES
                 | flush.sides << Link::MOTHER_SIDES
                 | inner.daughter_sides << Link::DAUGHTER_SIDES;
-            self.links.push(link(daughter, sides, subtree.nodes));
+            let neighbours = match touch.links {
+                Some(links) if placed.len() > WIDTH && (touch.sides | flush.sides) != 0 => {
+                    let first = subtree.first_link;
+                    (self.hierarchies).add_few(&links, &boxes, first, &daughters)
+                }
+                _ => NONE,
+            };
+            (self.links).push(link(daughter, sides, subtree.nodes, neighbours));
             subtree.nodes += inner.nodes;
             subtree.daughter_sides |= flush.mother_sides;
         }
@@ -170,21 +179,24 @@ impl<'a> Subtrees<'a> {
             sides: 0,
             rounding_mm: daughter.rounding_mm,
             closed_gap_mm: None,
+            links: Some(Vec::new()),
         };
         self.hierarchies.visit(siblings.daughters, bounds, |link| {
             let other = (link - siblings.first_link) as usize;
             self.pairs += 1;
             if self.pairs > MOST_PAIRS {
-                touch.sides = ALL_SIDES;
+                (touch.sides, touch.links) = (ALL_SIDES, None);
             } else if other != index {
                 let contact = contacts::with_sibling(daughter, &siblings.placed[other]);
                 touch.sides |= contact.sides;
                 touch.closed_gap_mm = touch.closed_gap_mm.or(contact.closed_gap_mm);
                 if contact.sides != 0 {
                     touch.rounding_mm = touch.rounding_mm.max(siblings.placed[other].rounding_mm);
+                    touch.links.take_if(|links| links.len() == MOST_NEIGHBOURS);
+                    touch.links.iter_mut().for_each(|links| links.push(link));
                 }
             }
-            touch.sides != ALL_SIDES
+            touch.sides != ALL_SIDES || touch.links.is_some()
         });
         touch
     }
@@ -214,9 +226,11 @@ struct Touch {
     /// The greatest among it and them.
     rounding_mm: DVec3,
     closed_gap_mm: Option<f64>,
+    /// Those that it may touch, unless they are too many.
+    links: Option<Vec<u32>>,
 }
 
-fn link(daughter: &Placed, sides: u32, node_offset: u32) -> Link {
+fn link(daughter: &Placed, sides: u32, node_offset: u32, neighbours: u32) -> Link {
     let DAffine3 {
         matrix3,
         translation,
@@ -231,6 +245,7 @@ fn link(daughter: &Placed, sides: u32, node_offset: u32) -> Link {
         axes: matrix3.to_cols_array_2d().map(Into::into),
         rounding_mm: daughter.rounding_mm.to_array().into(),
         node_offset,
-        padding: [0; 3],
+        neighbours,
+        padding: [0; 2],
     }
 }

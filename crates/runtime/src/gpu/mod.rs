@@ -1,5 +1,6 @@
 //! Batches on an NVIDIA GPU, through the driver alone.
 
+mod blocks;
 mod memory;
 mod slot;
 mod stream;

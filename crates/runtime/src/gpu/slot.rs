@@ -148,22 +148,21 @@ pub(super) fn start<T: Copy>(
     argument: T,
     threads: u32,
 ) -> Result<(), RuntimeError> {
-    let blocks = threads.div_ceil(BLOCK_THREADS);
-    start_blocks(stream, function, argument, [blocks, BLOCK_THREADS])
+    let shape = LaunchConfig {
+        grid_dim: (threads.div_ceil(BLOCK_THREADS), 1, 1),
+        block_dim: (BLOCK_THREADS, 1, 1),
+        shared_mem_bytes: 0,
+    };
+    start_blocks(stream, function, argument, shape)
 }
 
-/// The same for blocks of any number of threads.
+/// The same for blocks of any shape.
 pub(super) fn start_blocks<T: Copy>(
     stream: &CudaStream,
     function: &CudaFunction,
     argument: T,
-    [blocks, threads]: [u32; 2],
+    shape: LaunchConfig,
 ) -> Result<(), RuntimeError> {
-    let shape = LaunchConfig {
-        grid_dim: (blocks, 1, 1),
-        block_dim: (threads, 1, 1),
-        shared_mem_bytes: 0,
-    };
     // SAFETY: the entry point takes this argument, whose views outlive the launch because the job
     // waits for it; a test keeps the PTX in step with the source.
     unsafe {

@@ -1,25 +1,30 @@
 //! Streams on the GPU: a few launches of resident threads under way, sized to what they yield.
 
+use super::blocks::Blocks;
 use super::slot::{start, start_blocks};
 use super::{Gpu, GpuMemory, lock};
 use crate::stream::{Layout, Part, Room};
 use crate::{Batch, Progress, RuntimeError, Stream, Yield};
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
-use cudarc::driver::sys::CUdevice_attribute;
 use cudarc::driver::{CudaContext, CudaEvent, CudaFunction, CudaStream, PinnedHostSlice, result};
 use photora_kernel_base::launch::{BLOCK_THREADS, EntryPoint};
 use photora_kernel_base::stream::{
     Header, MOST_ITEMS, Pass, Record, STRIPES, StreamKernel, StreamLaunch, TIDY_ENTRY,
 };
-use photora_kernel_base::warp::WARP_THREADS;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 /// Launches under way at a time. One that waits for its last slow items leaves the GPU to the others.
-const BAYS: usize = 8;
-/// Launches are sized to yield at most about this many records, or keys: 32 MiB to download.
-const LAUNCH_RECORDS: u32 = 1 << 19;
+const BAYS: usize = 4;
+/// All that a multiprocessor holds of a kernel with 128 registers.
+const LARGE_BLOCK_WARPS: u32 = 16;
+/// A launch ends with a few slow items on a nearly idle GPU, so launches are large: sized to yield
+/// about this many records, or keys, which is 64 MiB to download.
+const LAUNCH_RECORDS: u32 = 1 << 20;
+/// But they cannot be interrupted, so they should not take longer than this.
+const LAUNCH_SECONDS: f64 = 0.25;
 const LAUNCH_ROW_BYTES: usize = 1 << 25;
 /// The threads that sort a launch's records, at most.
 const TIDY_THREADS: u32 = 1 << 17;
@@ -92,8 +97,10 @@ impl Pinned {
 struct Code {
     trace: CudaFunction,
     tidy: CudaFunction,
-    /// The warps of `trace` that the GPU holds at once.
-    resident_warps: u32,
+    /// Blocks of one warp.
+    small: Blocks,
+    /// Blocks whose warps share their instruction fetches.
+    large: Blocks,
 }
 
 impl Bay {
@@ -119,7 +126,7 @@ impl Bay {
         let (inputs_start, spans_start) = (layout.length(), layout.length() + inputs.len());
         let length = spans_start + spans.len();
         if length > self.memory.length() {
-            self.memory = GpuMemory::new(&self.tracing, length + length / 2)?;
+            self.memory = GpuMemory::new(&self.tracing, length + length / 4)?;
         }
         // Uploads first: they wait for all that is before them in the stream.
         self.memory.upload_at(spans_start, spans)?;
@@ -128,19 +135,17 @@ impl Bay {
         }
         self.memory.clear(layout.start(Part::Unsorted))?;
 
-        // Few items are spread thinly: the threads of a warp wait for each other's branches.
-        let share = batch.items.div_ceil(code.resident_warps);
-        let warps = batch.items.div_ceil(share);
+        let is_few = batch.items < code.large.capacity();
+        let blocks = if is_few { code.small } else { code.large }.sharing(batch.items);
         // SAFETY: reserved and cleared above, and the bay is not used again before the launch ends.
-        let outbox = unsafe { layout.outbox(self.memory.address, share) };
+        let outbox = unsafe { layout.outbox(self.memory.address, blocks.places) };
         let launch = StreamLaunch {
             kernel: *stream.kernel(),
             spans: self.memory.view(spans_start, batch.spans.len()),
             inputs: self.memory.view(inputs_start, batch.inputs.len()),
             outbox,
         };
-        // A block is one warp, so that a slow item holds up as little as possible.
-        start_blocks(&self.tracing, &code.trace, launch, [warps, WARP_THREADS])?;
+        start_blocks(&self.tracing, &code.trace, launch, blocks.config())?;
         self.traced.record(&self.tracing)?;
         self.collecting.wait(&self.traced)?;
         let threads = batch
@@ -162,11 +167,14 @@ impl Bay {
 struct Rates {
     records: f64,
     keys: f64,
+    /// The time for each item so far.
+    seconds: f64,
 }
 
 impl Rates {
     fn items(self) -> u64 {
         let items = f64::from(LAUNCH_RECORDS) / self.records.max(self.keys);
+        let items = items.min(LAUNCH_SECONDS / self.seconds);
         (items as u64).clamp(1, MOST_ITEMS.into())
     }
 
@@ -174,7 +182,7 @@ impl Rates {
     fn room(self, items: u32) -> Room {
         let expected = |rate: f64| (rate * f64::from(items)) as u32 + 1024;
         Room {
-            records: (2 * expected(self.records)).max(items.min(LAUNCH_RECORDS)),
+            records: (expected(self.records) / 2 * 3).max(items.min(LAUNCH_RECORDS)),
             keys: (expected(self.keys) / 4 * 5).next_power_of_two(),
         }
     }
@@ -193,7 +201,9 @@ impl Channel {
         let mut rates = Rates {
             records: 1.0,
             keys: 0.25,
+            seconds: 0.0,
         };
+        let started = Instant::now();
         let mut launched = 0;
         let mut under_way = VecDeque::new();
         let mut free: Vec<&mut Bay> = self.bays.iter_mut().rev().collect();
@@ -236,6 +246,7 @@ impl Channel {
             rates = Rates {
                 records: f64::from(header.emitted) / f64::from(layout.items),
                 keys: f64::from(header.occupied) / f64::from(layout.items),
+                seconds: started.elapsed().as_secs_f64() / items.end as f64,
             };
             let [keyed, records, tags, rows] =
                 self.downloaded.download(bay, layout.results(&header))?;
@@ -253,18 +264,15 @@ impl Channel {
 }
 
 impl Gpu {
-    fn code(&self, entry_point: &EntryPoint) -> Result<Code, RuntimeError> {
-        let [trace, tidy] = self.functions(entry_point, TIDY_ENTRY)?;
-        let context = self.stream.context();
-        context.bind_to_thread()?;
-        let processors =
-            context.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
-        let blocks = trace.occupancy_max_active_blocks_per_multiprocessor(WARP_THREADS, 0, None)?;
-        let resident_warps = processors as u32 * blocks.max(1);
+    fn code(&self, kernel: &impl StreamKernel) -> Result<Code, RuntimeError> {
+        let [trace, tidy] = self.functions(&kernel.entry_point(), TIDY_ENTRY)?;
+        let place_bytes = kernel.place_bytes() as u32;
+        let blocks = |warps| Blocks::resident(self.stream.context(), &trace, place_bytes, warps);
         Ok(Code {
+            small: blocks(1)?,
+            large: blocks(LARGE_BLOCK_WARPS)?,
             trace,
             tidy,
-            resident_warps,
         })
     }
 
@@ -282,7 +290,7 @@ impl Gpu {
     }
 
     pub(crate) fn prepare_stream(&self, entry_point: &EntryPoint) -> Result<(), RuntimeError> {
-        self.code(entry_point)?;
+        self.functions(entry_point, TIDY_ENTRY)?;
         let channel = self.channel()?;
         lock(&self.channels).push(channel);
         Ok(())
@@ -294,7 +302,7 @@ impl Gpu {
         progress: &Progress,
         receive: impl FnMut(Yield<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let code = self.code(&stream.kernel().entry_point())?;
+        let code = self.code(stream.kernel())?;
         let mut channel = self.channel()?;
         // The tables were uploaded on this stream, and the launches use others.
         self.stream.synchronize().map_err(RuntimeError::from)?;

@@ -22,6 +22,10 @@ impl StreamKernel for Emitter {
         unreachable!("runs on the CPU only")
     }
 
+    fn place_bytes(&self) -> usize {
+        0
+    }
+
     fn run_on_cpu(launch: &StreamLaunch<Self>) {
         let outbox = &launch.outbox;
         let items: Vec<u32> = std::iter::from_fn(|| outbox.next_item()).collect();

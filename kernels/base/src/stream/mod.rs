@@ -32,6 +32,10 @@ pub trait StreamKernel: Copy + Send + Sync {
     #[cfg(not(target_os = "cuda"))]
     fn entry_point(&self) -> crate::launch::EntryPoint;
 
+    /// The shared memory that each place of that code's pool takes.
+    #[cfg(not(target_os = "cuda"))]
+    fn place_bytes(&self) -> usize;
+
     /// Works through all items of the launch.
     #[cfg(not(target_os = "cuda"))]
     fn run_on_cpu(launch: &StreamLaunch<Self>);

@@ -8,7 +8,7 @@ pub const STRIPES: u32 = 32;
 /// Each level of the tree of record counts adds up 2⁴ entries of the level below.
 const FAN_OUT_BITS: u32 = 4;
 const NO_SLOT: u32 = u32::MAX;
-const ORDINAL_BITS: u32 = 9;
+const ORDINAL_BITS: u32 = 7;
 /// The most items in a launch.
 pub const MOST_ITEMS: u32 = 1 << (32 - ORDINAL_BITS);
 
@@ -153,7 +153,7 @@ impl Outbox {
     #[inline(always)]
     pub fn add(&self, counter: u32, amount: u64) {
         debug_assert!(counter < self.counter_count);
-        let stripe = thread() / crate::warp::WARP_THREADS % STRIPES;
+        let stripe = thread() / crate::launch::WARP_THREADS % STRIPES;
         let index = stripe * self.counter_count + counter;
         // SAFETY: the kernel declared this many counters, and the CPU uses the first stripe only.
         unsafe { atomic::add_wide(self.counters.add(index as usize), amount) };

@@ -1,6 +1,6 @@
 //! Which node holds a point: where a photon is born, and what lies beyond a face.
 
-use super::tables::Point;
+use super::tables::{Effort, Point};
 use super::{Geometry, OUTSIDE, Place};
 use crate::bvh::{NONE, Search, Stack};
 use photora_kernel_base::math::max;
@@ -24,6 +24,8 @@ pub(super) struct Probe {
     pub rounding_mm: f32,
     /// The link of a daughter that is known not to hold it, or 0.
     pub excluded: u32,
+    /// A branch with all the daughters that may hold it, or [`NONE`] if any may.
+    pub among: u32,
     /// Whether it may be outside `node`.
     pub may_be_outside: bool,
 }
@@ -80,6 +82,7 @@ impl<const RARE: bool> Geometry<'_, RARE> {
                 onwards: vectors[0].scaled(BIRTH_SCALE),
                 rounding_mm: 0.0,
                 excluded: 0,
+                among: NONE,
                 may_be_outside: true,
             });
             if node == likely_node {
@@ -105,9 +108,17 @@ impl<const RARE: bool> Geometry<'_, RARE> {
                 return probe.node;
             }
             let here = probe.point.rounded();
+            // The usual birth: well within a box or ball that holds nothing else.
+            if probe.may_be_outside && interior.daughters.effort == Effort::EMPTY {
+                let depth_mm = self.solids.plain_depth(interior.solid, here);
+                if depth_mm > 2.0 * probe.widened(interior.rounding_mm) {
+                    return probe.node;
+                }
+            }
             let mut search = Search::at(
                 &interior.daughters,
                 here.plus(probe.rounding_mm, probe.onwards),
+                core::mem::replace(&mut probe.among, NONE),
             );
             let (mut candidate, mut holder) = (0, 0);
             // The node's own solid and its daughters' share one test, to keep the code small.

@@ -1,11 +1,12 @@
 //! One straight step, to the next boundary or for a given length.
 
 use super::probe::Probe;
-use super::tables::{Link, side};
+use super::tables::{Effort, Link, side};
 use super::{Arrival, Boundary, Geometry, OUTSIDE, Place};
 use crate::bvh::{NONE, Search, Stack};
 use crate::solid::Face;
 use core::hint::select_unpredictable as select;
+use photora_kernel_base::math::min;
 use photora_kernel_base::stack::Room;
 use photora_kernel_base::{Row, Vector};
 
@@ -82,7 +83,7 @@ impl<const RARE: bool> Geometry<'_, RARE> {
         direction: Vector,
         limit_mm: f32,
     ) -> (f32, Arrival) {
-        let sighting = self.look_ahead::<Eight>(place, direction, limit_mm);
+        let sighting = self.look_ahead::<Eight>(place, direction, limit_mm, None);
         let arrival = if sighting.is_face() {
             Arrival::Boundary(self.reach::<Eight>(place, direction, &sighting))
         } else if sighting.is_lost() {
@@ -97,14 +98,14 @@ impl<const RARE: bool> Geometry<'_, RARE> {
     /// The first half of [`Self::step`]: the first crossing within `limit_mm`, out of the node's
     /// solid or into a daughter's. [`Self::reach`] or [`Place::advance`] then goes there.
     ///
-    /// All solids share one call of `crossing`, and the search for the next is a loop of its own,
-    /// so that the threads of a warp meet again at each.
+    /// A caller that knows the node's effort when it is compiled gets only the code for that.
     #[inline(always)]
     pub fn look_ahead<Eight: Row>(
         &self,
         place: &mut Place,
         direction: Vector,
         limit_mm: f32,
+        known: Option<Effort>,
     ) -> Sighting {
         let interior = self.interiors.at(self.nodes.at(place.node).interior);
         if place.stalls >= STALLS_BEFORE_PUSH {
@@ -114,51 +115,58 @@ impl<const RARE: bool> Geometry<'_, RARE> {
             let Vector { x, y, z } = interior.rounding_mm;
             place.position = place.position.advanced((x + y + z).into(), direction);
         }
-        let mut nearest = Sighting::of_nothing(NONE, limit_mm);
-        let (mut solid, mut origin, mut heading) =
-            (interior.solid, place.position.rounded(), direction);
+        let is_plain = matches!(known, Some(Effort::EMPTY | Effort::LIST));
+        let origin = place.position.rounded();
+        let (solid, far) = (interior.solid, f32::INFINITY);
+        let exit =
+            (self.solids).crossing_of::<RARE>(is_plain, solid, origin, direction, true, far, 0.0);
+        if !exit.distance.is_finite() {
+            return Sighting::of_nothing(LOST, 0.0);
+        }
+        let mut nearest = Sighting {
+            approach_mm: 0.0,
+            rest_mm: min(exit.distance, limit_mm),
+            link: select(exit.distance < limit_mm, 0, NONE),
+            face: exit.face,
+            point: exit.point,
+        };
+        if known == Some(Effort::EMPTY) || interior.daughters.count == 0 {
+            return nearest;
+        }
         let mut room = Room::uninit();
-        let (mut search, mut stack) = (Search::default(), Stack::new(&mut room));
-        let (mut link, mut approach_mm) = (0, 0.0);
+        let mut stack = Stack::new(&mut room);
+        let mut search = Search::along(&interior.daughters, origin, direction);
         loop {
-            let room_mm = (nearest.approach_mm - approach_mm) + nearest.rest_mm;
-            let horizon_mm = if link == 0 { f32::INFINITY } else { room_mm };
-            let crossing =
-                (self.solids).crossing::<RARE>(solid, origin, heading, link == 0, horizon_mm, 0.0);
-            let is_nearer = crossing.distance < room_mm;
-            nearest = Sighting {
-                approach_mm: select(is_nearer, approach_mm, nearest.approach_mm),
-                rest_mm: select(is_nearer, crossing.distance, nearest.rest_mm),
-                link: select(is_nearer, link, nearest.link),
-                ..nearest
+            // The search is a loop of its own, so that the threads of a warp meet again after it.
+            let (link, approach_mm) = loop {
+                let next = search.next::<Eight>(&self.boxes, &mut stack, nearest.distance_mm());
+                if next.0 != place.behind {
+                    break next;
+                }
             };
-            // Without a face, these do not matter: so the way out needs no branch.
-            if (link == 0) | is_nearer {
-                (nearest.face, nearest.point) = (crossing.face, crossing.point);
-            }
-            if link == 0 {
-                if !crossing.distance.is_finite() {
-                    return Sighting::of_nothing(LOST, 0.0);
-                }
-                if interior.daughters.count == 0 {
-                    return nearest;
-                }
-                search = Search::along(&interior.daughters, origin, direction);
-            }
-            let reach_mm = nearest.distance_mm();
-            loop {
-                (link, approach_mm) = search.next::<Eight>(&self.boxes, &mut stack, reach_mm);
-                if link != place.behind {
-                    break;
-                }
-            }
             if link == NONE {
                 return nearest;
             }
             let daughter = self.links.at(link);
-            solid = daughter.solid;
-            origin = daughter.rounded_in(place.position.advanced(approach_mm.into(), direction));
-            heading = daughter.turn_in(direction);
+            let room_mm = (nearest.approach_mm - approach_mm) + nearest.rest_mm;
+            let entry = self.solids.crossing_of::<RARE>(
+                is_plain,
+                daughter.solid,
+                daughter.rounded_in(place.position.advanced(approach_mm.into(), direction)),
+                daughter.turn_in(direction),
+                false,
+                room_mm,
+                0.0,
+            );
+            if entry.distance < room_mm {
+                nearest = Sighting {
+                    approach_mm,
+                    rest_mm: entry.distance,
+                    link,
+                    face: entry.face,
+                    point: entry.point,
+                };
+            }
         }
     }
 
@@ -179,7 +187,8 @@ impl<const RARE: bool> Geometry<'_, RARE> {
         let (outward, point) = self
             .solids
             .surface::<RARE>(link.solid, nearest.face, nearest.point);
-        let side = side(outward);
+        let touches = link.has(Link::ANY_SIDES);
+        let side = if touches { side(outward) } else { 0 };
         let (mut normal, mut next_node, contacts);
         if is_leaving {
             (normal, next_node) = (outward, node.parent);
@@ -195,17 +204,19 @@ impl<const RARE: bool> Geometry<'_, RARE> {
                 0
             };
         }
-        if link.has(contacts) && next_node != OUTSIDE {
+        if touches && link.has(contacts) && next_node != OUTSIDE {
             let mut probe = Probe {
                 node: place.node,
                 point: place.position,
                 onwards: normal,
                 rounding_mm: 0.0,
                 excluded: 0,
+                among: NONE,
                 may_be_outside: is_leaving && link.has(side << Link::MOTHER_SIDES),
             };
             if is_leaving {
                 self.raise(&mut probe);
+                probe.among = link.neighbours;
             } else {
                 self.lower(&mut probe, nearest.link);
             }

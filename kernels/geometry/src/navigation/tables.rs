@@ -65,8 +65,10 @@ pub struct Link {
     pub rounding_mm: Vector,
     /// The daughter's node less the mother's.
     pub node_offset: u32,
+    /// A branch with the siblings that it may touch, or [`crate::bvh::NONE`] if it has none of its own.
+    pub neighbours: u32,
     /// Unused.
-    pub padding: [u32; 3],
+    pub padding: [u32; 2],
 }
 
 impl Link {
@@ -76,6 +78,8 @@ impl Link {
     pub const MOTHER_SIDES: u32 = 8;
     /// Likewise, those that its own daughters may reach.
     pub const DAUGHTER_SIDES: u32 = 16;
+    /// All three sets.
+    pub const ANY_SIDES: u32 = (1 << 24) - 1;
     /// The axes are not the mother's.
     pub const ROTATED: u32 = 1 << 24;
     /// A ray that leaves the daughter cannot meet it again.
@@ -142,19 +146,11 @@ pub const ALL_SIDES: u32 = 0x3f;
 /// so on.
 #[inline(always)]
 pub fn side(normal: Vector) -> u32 {
-    use core::hint::select_unpredictable as select;
-    let (mut largest, mut bit) = (normal.x, 1);
-    let is_larger = normal.y.abs() > largest.abs();
-    (largest, bit) = (
-        select(is_larger, normal.y, largest),
-        select(is_larger, 4, bit),
-    );
-    let is_larger = normal.z.abs() > largest.abs();
-    (largest, bit) = (
-        select(is_larger, normal.z, largest),
-        select(is_larger, 16, bit),
-    );
-    bit << u32::from(largest > 0.0)
+    // Magnitudes order like their bits. The side goes in the lowest three, and the greatest wins.
+    let key = |part: f32, axis: u32| {
+        part.abs().to_bits() & !7 | (2 * axis + u32::from(part.is_sign_positive()))
+    };
+    1 << (key(normal.x, 0).max(key(normal.y, 1)).max(key(normal.z, 2)) & 7)
 }
 
 /// What light finds in a placement and on its faces.

@@ -68,15 +68,34 @@ impl Solids<'_> {
         limit: f32,
         blur: f32,
     ) -> Crossing {
+        self.crossing_of::<RARE>(false, solid, origin, direction, from_inside, limit, blur)
+    }
+
+    /// The same, without the code for programs if the solid is known to be one box or ball.
+    #[inline(always)]
+    #[allow(clippy::too_many_arguments, reason = "all are in registers")]
+    pub(crate) fn crossing_of<const RARE: bool>(
+        &self,
+        is_plain: bool,
+        solid: u32,
+        origin: Vector,
+        direction: Vector,
+        from_inside: bool,
+        limit: f32,
+        blur: f32,
+    ) -> Crossing {
         let first = self.pieces.at(solid);
         // A fused multiply-add rounds to the size of its result, so the moved origin is on the ray
         // to the precision of the solid. The factor covers the rounding of the scalar product.
-        let approach = max(fma(-0.999_999, origin.dot(direction), -first.reach), 0.0);
-        let origin = origin.plus(approach, direction);
+        let (mut approach, mut origin) = (0.0, origin);
+        if !from_inside {
+            approach = max(fma(-0.999_999, origin.dot(direction), -first.reach), 0.0);
+            origin = origin.plus(approach, direction);
+        }
         let blur = if approach > 0.0 { 0.0 } else { blur };
         let (distance, face) = if first.has(Piece::WHOLE_BOX) {
             shortcuts::cross_box(first, origin, direction, from_inside, blur)
-        } else if first.has(Piece::WHOLE_ORB) {
+        } else if is_plain || first.has(Piece::WHOLE_ORB) {
             shortcuts::cross_orb(first, origin, direction, from_inside)
         } else {
             let ray = convex::Ray::new(origin, direction);
@@ -122,6 +141,12 @@ impl Solids<'_> {
             }
         }
         self.judge_point::<RARE>(solid, point, direction, slack)
+    }
+
+    /// How far `point` is within a solid that is one box or ball.
+    #[inline(always)]
+    pub(crate) fn plain_depth(&self, solid: u32, point: Vector) -> f32 {
+        shortcuts::depth(self.pieces.at(solid), point)
     }
 
     /// How far rounding may put a point from a face of the solid, in mm.

@@ -4,7 +4,7 @@ use super::convex::{Probe, Ray, Span};
 use super::{BOX_SIDES, Face, Piece};
 use core::hint::select_unpredictable as select;
 use photora_kernel_base::Vector;
-use photora_kernel_base::math::{fma, max, min, sqrt};
+use photora_kernel_base::math::{fma, max, min, reciprocal, sqrt};
 
 #[inline(always)]
 pub fn cross_box(
@@ -60,4 +60,25 @@ pub fn depth(piece: &Piece, point: Vector) -> f32 {
     let (above, below) = (point - piece.low, piece.high - point);
     let least = |Vector { x, y, z }| min(min(x, y), z);
     min(least(above), least(below))
+}
+
+/// The outward unit normal of a wall of the solid at `point`, and how far outside it that is.
+#[inline(always)]
+pub fn normal_and_height(piece: &Piece, wall: u32, point: Vector) -> (Vector, f32) {
+    if piece.has(Piece::WHOLE_BOX) {
+        return of_side(piece, wall, point);
+    }
+    let radius = sqrt(point.dot(point));
+    (point.scaled(reciprocal(radius)), radius - piece.reach)
+}
+
+/// The same for a side of any piece's box.
+#[inline(always)]
+pub fn of_side(piece: &Piece, side: u32, point: Vector) -> (Vector, f32) {
+    // ±1 along one axis, made of bits: the CPU would branch to choose between floats.
+    let one = (-1.0_f32).to_bits() ^ side << 31;
+    let along = |axis: u32| f32::from_bits(one & u32::from(side >> 1 == axis).wrapping_neg());
+    let normal = Vector::new(along(0), along(1), along(2));
+    let corner = select(side & 1 == 1, &piece.high, &piece.low);
+    (normal, normal.dot(point - *corner))
 }

@@ -1,6 +1,6 @@
 //! Normals, and putting a point back on its face.
 
-use super::{BOX_SIDES, Face, Piece, Quad, Solids, curved, mesh};
+use super::{BOX_SIDES, Face, Piece, Quad, Solids, curved, mesh, shortcuts};
 use core::hint::select_unpredictable as select;
 use photora_kernel_base::Vector;
 use photora_kernel_base::math::{fma, reciprocal, sqrt};
@@ -20,6 +20,10 @@ impl Solids<'_> {
         point: Vector,
     ) -> (Vector, Vector) {
         let piece = self.pieces.at(solid + face.piece);
+        if piece.has(Piece::WHOLE_BOX | Piece::WHOLE_ORB) {
+            let (normal, height) = shortcuts::normal_and_height(piece, face.wall, point);
+            return (normal, onto_face(piece, point, normal, height));
+        }
         let mut local = point;
         if piece.has(Piece::FRAMED) {
             let [x, y, z] = self.rows.window(piece.first_row);
@@ -38,9 +42,11 @@ impl Solids<'_> {
             let inverse_length = reciprocal(sqrt(gradient.dot(gradient)));
             (normal, height) = (gradient.scaled(inverse_length), value * inverse_length);
         }
-        let height = select(height.abs() <= FARTHEST_MOVE * piece.tolerance, height, 0.0);
         let outwards = select(piece.has(Piece::REMOVED), -1.0, 1.0);
-        (normal.scaled(outwards), point.plus(-height, normal))
+        (
+            normal.scaled(outwards),
+            onto_face(piece, point, normal, height),
+        )
     }
 
     /// The value and gradient of a function that is zero on a wall and rises out of the piece.
@@ -52,12 +58,8 @@ impl Solids<'_> {
         point: Vector,
     ) -> (f32, Vector) {
         if wall < BOX_SIDES {
-            let upper = wall & 1 == 1;
-            let sign = select(upper, 1.0, -1.0);
-            let along = |axis: u32| select(wall >> 1 == axis, sign, 0.0);
-            let normal = Vector::new(along(0), along(1), along(2));
-            let corner = select(upper, &piece.high, &piece.low);
-            return (normal.dot(point.plus(-1.0, *corner)), normal);
+            let (normal, height) = shortcuts::of_side(piece, wall, point);
+            return (height, normal);
         }
         let rows = self.rows.skip(piece.first_wall() + wall - BOX_SIDES);
         if RARE && piece.has(Piece::MESH) {
@@ -70,6 +72,12 @@ impl Solids<'_> {
             (rows.at(0).at(point), rows.at(0).vector)
         }
     }
+}
+
+#[inline(always)]
+fn onto_face(piece: &Piece, point: Vector, normal: Vector, height: f32) -> Vector {
+    let is_near = height.abs() <= FARTHEST_MOVE * piece.tolerance;
+    point.plus(-select(is_near, height, 0.0), normal)
 }
 
 #[inline(always)]

@@ -7,6 +7,7 @@ use crate::{Flag, Photon};
 use photora_kernel_base::Row;
 use photora_kernel_base::math::{fma, log2, max, reciprocal};
 use photora_kernel_base::random::Sequence;
+use photora_kernel_geometry::tables::Effort;
 use photora_kernel_geometry::{Boundary, OUTSIDE, Place, Sighting};
 
 /// What must be done before a photon's next step.
@@ -143,12 +144,20 @@ impl<const DIARIES: usize, const RARE: bool> Flight<DIARIES, RARE> {
 
     /// Finds the next thing that happens to the photon, and takes the time that it needs to get there.
     #[inline(always)]
-    pub fn look_ahead<Eight: Row>(&mut self, launch: &Launch<'_>) -> Sighting {
+    pub fn look_ahead<Eight: Row>(
+        &mut self,
+        launch: &Launch<'_>,
+        known: Option<Effort>,
+    ) -> Sighting {
         let geometry = launch.kernel.geometry.variant::<RARE>();
         // Without attenuation, this is infinite.
         let free_path_mm = max(self.optical_depth, 1e-8) * reciprocal(self.bulk.attenuation_per_mm);
-        let sighting =
-            geometry.look_ahead::<Eight>(&mut self.place, self.photon.direction, free_path_mm);
+        let sighting = geometry.look_ahead::<Eight>(
+            &mut self.place,
+            self.photon.direction,
+            free_path_mm,
+            known,
+        );
         let (bulk, distance_mm) = (&self.bulk, sighting.distance_mm());
         self.photon.time_ns = fma(distance_mm, bulk.slowness_ns_per_mm, self.photon.time_ns);
         self.optical_depth = fma(-distance_mm, bulk.attenuation_per_mm, self.optical_depth);
@@ -192,9 +201,9 @@ impl<const DIARIES: usize, const RARE: bool> Flight<DIARIES, RARE> {
         geometry.reach::<Eight>(&mut self.place, self.photon.direction, sighting)
     }
 
-    /// Takes the photon through its visit to a boundary.
+    /// Takes the photon through its visit to a boundary, which has this optical `surface`.
     #[inline(always)]
-    pub fn meet_boundary(&mut self, launch: &Launch<'_>, boundary: &Boundary) -> Due {
+    pub fn meet_boundary(&mut self, launch: &Launch<'_>, boundary: &Boundary, surface: u32) -> Due {
         let (geometry, before) = (&launch.kernel.geometry, self.material);
         let flag = if boundary.next_node == OUTSIDE {
             self.end_node = self.place.node;
@@ -210,7 +219,7 @@ impl<const DIARIES: usize, const RARE: bool> Flight<DIARIES, RARE> {
             let outcome = launch.kernel.optics.boundary(
                 before,
                 beyond,
-                geometry.surface(self.place.node, boundary.next_node),
+                surface,
                 &self.bulk,
                 boundary.normal,
                 &mut photon,

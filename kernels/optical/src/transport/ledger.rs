@@ -73,8 +73,10 @@ impl Key {
 pub(super) struct Story {
     /// The number of its flags.
     pub flags: u32,
-    /// The last flag's nibble, above the 16 bits of the mask of all.
-    last_and_mask: u32,
+    /// The last flag's nibble.
+    last: u16,
+    /// The bit of each flag's nibble.
+    seen: u16,
 }
 
 /// The part of that which only records need.
@@ -91,7 +93,14 @@ pub(super) struct Diary {
 impl Story {
     #[inline(always)]
     fn last(&self) -> u32 {
-        self.last_and_mask >> 16
+        self.last.into()
+    }
+
+    /// Opticks' mask of all its flags.
+    #[inline(always)]
+    fn mask(&self) -> u32 {
+        let (seen, missed) = (u32::from(self.seen), 1 << Flag::Missed as u32);
+        (seen & !missed) >> 1 | u32::from(seen & missed != 0) * Flag::Missed.mask()
     }
 }
 
@@ -137,7 +146,8 @@ impl<const DIARIES: usize, const RARE: bool> Flight<DIARIES, RARE> {
                 launch.outbox.add(Counter::FLAGS + flag as u32, 1);
             }
         }
-        story.last_and_mask = (flag as u32) << 16 | story.last_and_mask & 0xffff | flag.mask();
+        story.last = flag as u16;
+        story.seen |= 1 << flag as u16;
         story.flags += 1;
     }
 
@@ -176,7 +186,7 @@ impl<const DIARIES: usize, const RARE: bool> Flight<DIARIES, RARE> {
             sensor_plus_one: sensor & !CATCHES,
             material,
             last: self.story.last(),
-            mask: self.story.last_and_mask & 0xffff,
+            mask: self.story.mask(),
         }
     }
 

@@ -113,31 +113,28 @@ impl StreamKernel for Transport<'_> {
     }
 
     #[cfg(not(target_os = "cuda"))]
-    fn run_on_cpu(launch: &StreamLaunch<Self>) {
-        use photora_kernel_base::Row;
-        use photora_kernel_base::dispatch::{Work, run_vectorised};
-
-        struct Following<'a>(&'a Launch<'a>);
-
-        impl Work for Following<'_> {
-            type Output = ();
-
-            #[inline(always)]
-            fn run<Four: Row, Eight: Row>(self) {
-                follow::<Eight, 1, true, CASCADE_DEPTH>(self.0);
-            }
+    fn place_bytes(&self) -> usize {
+        match (self.multiplies != 0, self.wanted.is_more_than_hits()) {
+            (true, _) => 0,
+            (false, true) => stages::place_bytes::<1>(),
+            (false, false) => stages::place_bytes::<0>(),
         }
+    }
+
+    #[cfg(not(target_os = "cuda"))]
+    fn run_on_cpu(launch: &StreamLaunch<Self>) {
+        // Built anew, which gives all its parts one lifetime.
         let StreamLaunch {
             kernel,
             spans,
             inputs,
             outbox,
         } = *launch;
-        run_vectorised(Following(&StreamLaunch {
+        follow::<1, true, CASCADE_DEPTH>(&StreamLaunch {
             kernel,
             spans,
             inputs,
             outbox,
-        }));
+        });
     }
 }

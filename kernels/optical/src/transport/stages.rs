@@ -7,10 +7,10 @@ use super::flight::{Due, Flight};
 use super::ledger::Counter;
 use super::{CASCADE_ENDS, Launch};
 use core::hint::select_unpredictable as select;
-use photora_kernel_base::Row;
-use photora_kernel_base::stream::pool::{FINISHED, work_through};
+use photora_kernel_base::stream::pool::{FINISHED, Stages, work_through};
+use photora_kernel_base::{Lanes, Row};
 use photora_kernel_geometry::tables::Effort;
-use photora_kernel_geometry::{Boundary, Sighting};
+use photora_kernel_geometry::{Boundary, NO_SURFACE, Sighting};
 
 /// Books a photon that has ended, and takes up the next.
 const TURNOVER: u32 = 0;
@@ -20,21 +20,23 @@ const LOOK: u32 = 1;
 const MATTER: u32 = LOOK + Effort::KINDS;
 /// The way to a face.
 const FACE: u32 = MATTER + 1;
-/// The optics of that face.
-const BOUNDARY: u32 = FACE + 1;
+/// The optics of a face without a surface.
+const BARE: u32 = FACE + 1;
+/// Those of one with a surface.
+const COATED: u32 = BARE + 1;
 
 const ON_GPU: bool = cfg!(target_os = "cuda");
 /// A CPU changes to another photon within a step, wherever it could not predict the way on. A GPU
 /// does not, since more stages would be emptier and their notes would take its scarce memory.
 const PAUSES: usize = if ON_GPU { 0 } else { 1 };
-const STAGES: usize = if ON_GPU { MATTER } else { BOUNDARY + 1 } as usize;
-const PLACES: usize = if ON_GPU { 96 } else { 128 };
+const STAGES: usize = if ON_GPU { MATTER } else { COATED + 1 } as usize;
 
 /// What one stage of a step tells the next.
 #[derive(Clone, Copy, Default)]
 struct Notes {
     sighting: Sighting,
     boundary: Boundary,
+    surface: u32,
 }
 
 /// Absorbed photons whose children are still to be followed, each with the process that emits them
@@ -44,38 +46,53 @@ struct Cascade<const DIARIES: usize, const RARE: bool, const DEPTH: usize> {
     count: usize,
 }
 
+/// A thread's work on photons.
+struct Follower<'a, 'tables, const DIARIES: usize, const RARE: bool, const DEPTH: usize> {
+    launch: &'a Launch<'tables>,
+    cascade: Cascade<DIARIES, RARE, DEPTH>,
+}
+
+/// The shared memory that a photon in flight takes on the GPU.
+#[cfg(not(target_os = "cuda"))]
+pub(super) fn place_bytes<const DIARIES: usize>() -> usize {
+    photora_kernel_base::stream::pool::place_bytes::<Flight<DIARIES, true>>(MATTER as usize)
+}
+
 /// Follows photons until the launch has none left. `DIARIES` and `RARE` are those of a `Flight`, and
 /// `DEPTH` is 0 if no shifter multiplies. Leaving code out saves the GPU registers and memory, and
 /// changes no result.
 #[inline(always)]
-pub fn follow<Eight: Row, const DIARIES: usize, const RARE: bool, const DEPTH: usize>(
-    launch: &Launch<'_>,
-) {
-    let mut flight = Flight::<DIARIES, RARE>::vacant();
-    let mut cascade = Cascade {
-        open: [(flight, 0, 0); DEPTH],
+pub fn follow<const DIARIES: usize, const RARE: bool, const DEPTH: usize>(launch: &Launch<'_>) {
+    let mut item = (Flight::vacant(), [Notes::default(); PAUSES]);
+    let cascade = Cascade {
+        open: [(item.0, 0, 0); DEPTH],
         count: 0,
     };
+    let follower = &mut Follower::<DIARIES, RARE, DEPTH> { launch, cascade };
     // A thread has room for one cascade, so it then follows one photon at a time.
     if ON_GPU && DEPTH > 0 {
         let mut stage = TURNOVER;
         while stage != FINISHED {
-            let notes = &mut Notes::default();
-            stage = run::<Eight, _, _, _>(launch, stage, &mut flight, notes, &mut cascade);
+            stage = follower.run::<Lanes<8>>(stage, &mut item);
         }
-        return;
+    } else {
+        let multiplies = DEPTH > 0 && launch.kernel.multiplies != 0;
+        let places = if multiplies { 1 } else { launch.outbox.share() };
+        work_through::<_, STAGES>(follower, places, item);
     }
-    let multiplies = DEPTH > 0 && launch.kernel.multiplies != 0;
-    work_through::<_, PLACES, STAGES>(
-        if multiplies { 1 } else { launch.outbox.share() },
-        (flight, [Notes::default(); PAUSES]),
-        #[inline(always)]
-        |stage, (flight, kept)| {
-            let passing = &mut Notes::default();
-            let notes = kept.first_mut().unwrap_or(passing);
-            run::<Eight, _, _, _>(launch, stage, flight, notes, &mut cascade)
-        },
-    );
+}
+
+impl<const DIARIES: usize, const RARE: bool, const DEPTH: usize> Stages
+    for Follower<'_, '_, DIARIES, RARE, DEPTH>
+{
+    type Item = (Flight<DIARIES, RARE>, [Notes; PAUSES]);
+
+    #[inline(always)]
+    fn run<Eight: Row>(&mut self, stage: u32, (flight, kept): &mut Self::Item) -> u32 {
+        let passing = &mut Notes::default();
+        let notes = kept.first_mut().unwrap_or(passing);
+        run::<Eight, _, _, _>(self.launch, stage, flight, notes, &mut self.cascade)
+    }
 }
 
 /// Takes a photon from `stage` to the next at which it waits for others.
@@ -88,7 +105,9 @@ fn run<Eight: Row, const DIARIES: usize, const RARE: bool, const DEPTH: usize>(
     cascade: &mut Cascade<DIARIES, RARE, DEPTH>,
 ) -> u32 {
     if stage != TURNOVER && (PAUSES == 0 || stage < MATTER) {
-        notes.sighting = flight.look_ahead::<Eight>(launch);
+        // The CPU has a copy of this for each stage.
+        let known = (!ON_GPU).then_some(Effort(stage - LOOK));
+        notes.sighting = flight.look_ahead::<Eight>(launch, known);
         if notes.sighting.is_lost() {
             flight.stop(launch, Some(Counter::LOST));
             return TURNOVER;
@@ -116,11 +135,16 @@ fn run<Eight: Row, const DIARIES: usize, const RARE: bool, const DEPTH: usize>(
     } else {
         if stage == FACE {
             notes.boundary = flight.reach_face::<Eight>(launch, &notes.sighting);
+            notes.surface =
+                (launch.kernel.geometry).surface(flight.place.node, notes.boundary.next_node);
             if PAUSES > 0 {
-                return BOUNDARY;
+                return select(notes.surface == NO_SURFACE, BARE, COATED);
             }
         }
-        flight.meet_boundary(launch, &notes.boundary)
+        // As a constant, this leaves little more than Fresnel's equations.
+        let is_bare = PAUSES > 0 && stage == BARE;
+        let surface = if is_bare { NO_SURFACE } else { notes.surface };
+        flight.meet_boundary(launch, &notes.boundary, surface)
     };
     if due != Due::Booking && flight.prepare(launch, due) {
         LOOK + launch.kernel.geometry.effort(flight.place.node).0
