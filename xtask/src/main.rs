@@ -18,13 +18,18 @@ const FLAGS: &str = "-Ctarget-cpu=sm_70 -Cllvm-args=-unroll-threshold=4000";
 const REGISTER_LIMITS: [(&str, u32); 2] = [("cell_", 80), ("", 128)];
 
 fn main() -> ExitCode {
-    if !env::args().skip(1).eq(["ptx"]) {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let solvers = SOLVERS.into_iter();
+    let chosen: Vec<_> = solvers
+        .filter(|(solver, _)| arguments == ["ptx"] || arguments == ["ptx", solver])
+        .collect();
+    if chosen.is_empty() {
         eprintln!(
-            "usage: cargo xtask ptx    compile the kernels for the GPU (needs `rustup component add rust-src`)"
+            "usage: cargo xtask ptx [SOLVER]    compile the kernels for the GPU (needs `rustup component add rust-src`)"
         );
         return ExitCode::from(2);
     }
-    match SOLVERS.into_iter().try_for_each(build_ptx) {
+    match chosen.into_iter().try_for_each(build_ptx) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
