@@ -19,7 +19,6 @@ const BATCH_INPUTS: usize = 1 << 18;
 #[derive(Clone, Copy)]
 struct Run<'a> {
     span: Span,
-    first_item: u64,
     photons: u64,
     /// The rows of its photons, if they are given.
     inputs: Option<&'a [PhotonRow]>,
@@ -38,8 +37,14 @@ impl Run<'_> {
     }
 }
 
-/// The runs of a job, none of them empty.
-pub(super) struct Schedule<'a>(Vec<Run<'a>>);
+/// The runs of an event, or a single chosen photon. Their photons' numbers follow each other.
+struct Group<'a> {
+    items: Range<u64>,
+    runs: Vec<Run<'a>>,
+}
+
+/// The groups of a job. None of them is empty, nor any run.
+pub(super) struct Schedule<'a>(Vec<Group<'a>>);
 
 impl<'a> Schedule<'a> {
     pub fn new(simulation: &Simulation, events: &'a [Event]) -> Result<Self, OpticalError> {
@@ -51,11 +56,7 @@ impl<'a> Schedule<'a> {
                 .device
                 .install(|| (0..count).into_par_iter().map(prepare).collect()),
         };
-        let mut runs = Vec::new();
-        for event in each {
-            runs.append(&mut event?);
-        }
-        Self::numbered(runs)
+        Self::numbered(each.into_iter().collect::<Result<_, _>>()?)
     }
 
     /// One photon for each entry of `chosen`: an index into `events`, and a number in that event.
@@ -78,41 +79,50 @@ impl<'a> Schedule<'a> {
                     "there is no photon {photon} in event {event}"
                 )));
             };
-            runs.push(run.part(photon - run.span.first_photon, 1));
+            runs.push(vec![run.part(photon - run.span.first_photon, 1)]);
         }
         Self::numbered(runs)
     }
 
-    fn numbered(mut runs: Vec<Run<'a>>) -> Result<Self, OpticalError> {
-        let mut items: u64 = 0;
-        for run in &mut runs {
-            run.first_item = items;
-            let too_many =
-                || OpticalError::Input("the events have more than 2⁶³ photons".to_owned());
-            items = Some(items + run.photons)
-                .filter(|&items| items < 1 << 63)
-                .ok_or_else(too_many)?;
+    fn numbered(each: Vec<Vec<Run<'a>>>) -> Result<Self, OpticalError> {
+        let (mut groups, mut next) = (Vec::new(), 0);
+        for runs in each {
+            let (Some(first), Some(last)) = (runs.first(), runs.last()) else {
+                continue;
+            };
+            let items =
+                next..next + (last.span.first_photon - first.span.first_photon) + last.photons;
+            if items.end >= 1 << 63 {
+                let cause = "the events have more than 2⁶³ photons";
+                return Err(OpticalError::Input(cause.to_owned()));
+            }
+            next = items.end;
+            groups.push(Group { items, runs });
         }
-        Ok(Self(runs))
+        Ok(Self(groups))
     }
 
-    fn run_of(&self, item: u64) -> usize {
-        self.0.partition_point(|run| run.first_item <= item) - 1
+    /// The groups from that of `item` on.
+    fn groups_from(&self, item: u64) -> &[Group<'a>] {
+        &self.0[self.0.partition_point(|group| group.items.end <= item)..]
     }
 
-    /// The index of the event of `item`, and the first item after that event.
+    /// The runs of all items from `item` on.
+    fn runs_from(&self, item: u64) -> impl Iterator<Item = Run<'a>> {
+        let groups = self.groups_from(item);
+        let Group { items, runs } = &groups[0];
+        let photon = runs[0].span.first_photon + (item - items.start);
+        let runs = &runs[runs.partition_point(|run| run.span.first_photon <= photon) - 1..];
+        let offset = photon - runs[0].span.first_photon;
+        let later = groups[1..].iter().flat_map(|group| &group.runs);
+        std::iter::once(runs[0].part(offset, runs[0].photons - offset))
+            .chain(runs[1..].iter().chain(later).copied())
+    }
+
+    /// The index of the event of `item`, and the first item after its group.
     pub fn event_of(&self, item: u64) -> (usize, u64) {
-        let runs = &self.0[self.run_of(item)..];
-        let event = runs[0].span.event_index;
-        // Chosen photons may come in any order of events, so this is no bisection.
-        let last = runs
-            .iter()
-            .take_while(|run| run.span.event_index == event)
-            .last();
-        (
-            event as usize,
-            last.map_or(item, |run| run.first_item + run.photons),
-        )
+        let Group { items, runs } = &self.groups_from(item)[0];
+        (runs[0].span.event_index as usize, items.end)
     }
 }
 
@@ -156,7 +166,6 @@ fn runs_of<'a>(
                 padding: [0; 3],
                 emission: source.emission,
             },
-            first_item: 0,
             photons: source.photons,
             inputs: source.first_input.map(|first| &given[first..]),
         });
@@ -183,10 +192,7 @@ impl<'a> Stream for Job<'a> {
     }
 
     fn items(&self) -> u64 {
-        self.schedule
-            .0
-            .last()
-            .map_or(0, |run| run.first_item + run.photons)
+        self.schedule.0.last().map_or(0, |group| group.items.end)
     }
 
     fn counters(&self) -> u32 {
@@ -204,21 +210,17 @@ impl<'a> Stream for Job<'a> {
     fn batch(&self, items: Range<u64>) -> Batch<Span> {
         let (mut spans, mut inputs) = (Vec::new(), Vec::<Record>::new());
         let mut next = items.start;
-        for run in self.schedule.0[self.schedule.run_of(next)..]
-            .iter()
-            .take(BATCH_SPANS)
-        {
-            let offset = next - run.first_item;
+        for run in self.schedule.runs_from(next).take(BATCH_SPANS) {
             let room = run
                 .inputs
                 .map_or(u64::MAX, |_| (BATCH_INPUTS - inputs.len()) as u64);
-            let count = (run.photons - offset).min(items.end - next).min(room);
+            let count = run.photons.min(items.end - next).min(room);
             if count > 0 {
                 let Run {
                     mut span,
                     inputs: rows,
                     ..
-                } = run.part(offset, count);
+                } = run.part(0, count);
                 span.first_item = (next - items.start) as u32;
                 span.first_input = inputs.len() as u32;
                 spans.push(span);
@@ -229,7 +231,7 @@ impl<'a> Stream for Job<'a> {
                 );
                 next += count;
             }
-            if offset + count < run.photons {
+            if count < run.photons {
                 break;
             }
         }
