@@ -284,9 +284,36 @@ static void closing_lets_calls_under_way_finish(void) {
     for (int i = 0; i < THREADS; i++) EXPECT(!pthread_join(threads[i], NULL));
 }
 
+#ifdef __linux__
+static int threads_in_process(void) {
+    FILE *status = fopen("/proc/self/status", "r");
+    EXPECT(status);
+    char line[4096];
+    int threads = 0;
+    while (!threads && fgets(line, sizeof line, status)) sscanf(line, "Threads: %d", &threads);
+    fclose(status);
+    return threads;
+}
+
+static void many_gensteps_start_no_further_threads(void) {
+    static Genstep steps[5000];
+    for (int i = 0; i < 5000; i++) steps[i] = cerenkov(1);
+    Detector *detector = open_with("threads=1", "device=cpu");
+    const int threads = threads_in_process();
+    Result *result;
+    OK(photora_optical_trace(detector, 0, steps, 5000, NULL, 0, &result));
+    EXPECT(count(result, "photons") == 5000 && threads_in_process() <= threads);
+    photora_optical_free_result(result);
+    photora_optical_close(detector);
+}
+#endif
+
 int main(int argc, char **argv) {
     EXPECT(argc == 2);
     gdml = argv[1];
+#ifdef __linux__
+    many_gensteps_start_no_further_threads();
+#endif
     input_photons_arrive_where_and_when_they_must();
     every_photon_ends_in_a_counted_way();
     bad_options_are_refused();

@@ -67,6 +67,8 @@ type Rows<'a> = &'a [[f64; 2]];
 ///
 /// A material's faults are kept until a genstep needs it, so they do not stop other sources.
 pub struct SourceTables {
+    /// Its threads check large events.
+    device: Device,
     indices: Table<IndexKnot>,
     spectra: Table<SpectrumCell>,
     radiators: Vec<Checked<Radiator>>,
@@ -85,6 +87,7 @@ impl SourceTables {
             scintillators.push(Scintillator::new(material, &mut spectra));
         }
         Ok(Self {
+            device: device.clone(),
             indices: Table::new(device, indices)?,
             spectra: Table::new(device, spectra)?,
             radiators,

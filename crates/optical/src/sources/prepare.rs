@@ -7,6 +7,7 @@ use crate::OpticalError;
 use photora_detector::Detector;
 use photora_geometry::Scene;
 use photora_kernel_optical::source::Emission;
+use photora_runtime::Device;
 use rayon::prelude::*;
 
 /// Up to this many rows are checked sooner than other threads can wake.
@@ -18,6 +19,7 @@ fn refusal(what: impl std::fmt::Display, cause: String) -> OpticalError {
 
 /// What `check` gives for each row, or the refusal of the first bad one.
 fn check_all<Row: Sync, T: Send>(
+    device: &Device,
     name: &str,
     rows: &[Row],
     check: impl Fn(&Row) -> Checked<T> + Sync,
@@ -33,10 +35,8 @@ fn check_all<Row: Sync, T: Send>(
     let chunks: Vec<_> = if rows.len() <= ROWS_PER_THREAD {
         vec![check_chunk((0, rows))]
     } else {
-        rows.par_chunks(ROWS_PER_THREAD)
-            .enumerate()
-            .map(check_chunk)
-            .collect()
+        let chunks = rows.par_chunks(ROWS_PER_THREAD).enumerate();
+        device.install(|| chunks.map(check_chunk).collect())
     };
     let chunks: Vec<_> = chunks.into_iter().collect::<Result<_, _>>()?;
     Ok(chunks.into_iter().flatten())
@@ -77,7 +77,7 @@ impl SourceTables {
         gensteps: &[Genstep],
         photons: &[PhotonRow],
     ) -> Result<Vec<Prepared>, OpticalError> {
-        let mut prepared: Vec<_> = check_all("genstep", gensteps, |genstep| {
+        let mut prepared: Vec<_> = check_all(&self.device, "genstep", gensteps, |genstep| {
             self.prepare_step(world, genstep)
         })?
         .collect();
@@ -108,7 +108,7 @@ impl SourceTables {
             return Err(refusal(format!("input photon {taken}"), cause));
         }
         let check = |photon: &PhotonRow| world.check_inside(given::check_photon(photon)?);
-        check_all("input photon", photons, check).map(|_| prepared)
+        check_all(&self.device, "input photon", photons, check).map(|_| prepared)
     }
 
     fn prepare_step(&self, world: World, genstep: &Genstep) -> Checked<Prepared> {
