@@ -1,6 +1,6 @@
 //! Opticks' gensteps, with names for their fields. `docs/geant4.md` describes them.
 
-use super::{Checked, Genstep, LARGEST};
+use super::{Checked, Genstep, LARGEST, require};
 use bytemuck::{Pod, Zeroable};
 
 /// The kinds of genstep, by the number that Photora writes.
@@ -114,6 +114,7 @@ impl Kind {
                 ));
             }
         };
+        check_count(genstep[0][3])?;
         check_numbers(genstep, |row, column| kind.holds_integer(row, column))?;
         Ok(kind)
     }
@@ -130,6 +131,20 @@ impl Kind {
                 | (Self::Carrier, 5, _)
         )
     }
+}
+
+/// Refuses a number of photons that was stored as a float: the bits of 1.0 ask for 1.07e9 photons.
+/// Such bits that are a round number themselves, as 2³⁰ and 1.2e9 are, were meant.
+fn check_count(field: f32) -> Checked<()> {
+    let photons = field.to_bits();
+    let is_round = photons.is_power_of_two() || photons.is_multiple_of(1_000_000);
+    let is_float = (1.0..=1e6).contains(&field) && field.fract() == 0.0;
+    require(is_round || !is_float, || {
+        format!(
+            "the number of photons is the float {field:?}, but integer fields hold an integer's \
+             bits; for {photons} photons, use two gensteps"
+        )
+    })
 }
 
 /// Refuses NaN, infinity and what would overflow, in all but the integer fields.

@@ -56,12 +56,20 @@ fn bad_arrays() {
     };
     spoiled("good.npy", 1, 0, 1.0);
     spoiled("type.npy", 0, 0, f32::from_bits(77));
+    spoiled("count.npy", 0, 3, 1000.0);
     spoiled("nan.npy", 1, 3, f32::NAN);
     spoiled("far.npy", 1, 1, 5000.0);
     let mut dark = [[0.0; 4]; 6];
     dark[0] = [5, 0, 0, 10].map(f32::from_bits);
     (dark[2], dark[3]) = ([1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 1.0, 200.0]);
     save(&place, "dark.npy", &[torch(5, 0.0), dark]);
+    // The bits of these counts are those of 2.0 and 68888.0.
+    let round = [
+        torch(1 << 30, 0.0),
+        torch(1_200_000_000, 0.0),
+        torch(1, 1e4),
+    ];
+    save(&place, "round.npy", &round);
     save(&place, "photons.npy", &[photon(0.0, 0.0), photon(1e4, 0.0)]);
     let whole = std::fs::read(place.path("good.npy")).unwrap();
     place.write("cut.npy", &whole[..whole.len() - 8]);
@@ -76,6 +84,8 @@ fn bad_arrays() {
                 "--gensteps good.npy type.npy",
                 &["type.npy", "genstep 2", "unknown type 77"],
             ),
+            ("--gensteps count.npy", &["genstep 2", "float 1000.0"]),
+            ("--gensteps round.npy", &["genstep 2", "outside the world"]),
             ("--gensteps nan.npy", &["nan.npy", "genstep 2", "NaN"]),
             ("--gensteps far.npy", &["genstep 2", "outside the world"]),
             ("--gensteps dark.npy", &["genstep 1", "vacuum"]),
