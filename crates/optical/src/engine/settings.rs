@@ -87,7 +87,7 @@ pub struct Recording {
     /// Each photon's path.
     pub steps: Option<StepRecording>,
     /// Hits of one event and sensor within a time bin of this width merge into the earliest.
-    pub merge_window_ns: Option<f32>,
+    pub merge_window_ns: Option<f64>,
 }
 
 impl Recording {
@@ -121,9 +121,7 @@ impl Recording {
                 .map(|&(wanted, kind)| u32::from(wanted) * kind)
                 .sum(),
             steps: self.steps.map_or(0, |steps| steps.most),
-            bins_per_ns: self
-                .merge_window_ns
-                .map_or(0.0, |window| 1.0 / f64::from(window)),
+            bins_per_ns: self.merge_window_ns.map_or(0.0, |window| 1.0 / window),
             scale,
         })
     }

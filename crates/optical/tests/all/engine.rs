@@ -258,7 +258,7 @@ fn merged_hits_are_the_earliest_of_each_sensor_and_bin() {
         for (event, hit) in run(&simulation, &events, &Recording::default()).hits {
             let time = real(hit)[0][3];
             let (earliest, count) = expected
-                .entry((event, hit[3][1], (time / window_ns) as u32))
+                .entry((event, hit[3][1], (f64::from(time) / window_ns) as u32))
                 .or_insert((hit, 0));
             *count += 1;
             if time < real(*earliest)[0][3] {

@@ -140,9 +140,10 @@ impl Comparison {
 
     /// A hit is known by its event and sensor, and by its photon or, if merged, its time bin.
     /// Merged hits are alike by as many photons as both have, whichever is the earliest.
-    fn hits(&mut self, runs: [&Run; 2], window_ns: Option<f32>) {
+    fn hits(&mut self, runs: [&Run; 2], window_ns: Option<f64>) {
         let key = |(event, hit): &(usize, Photon)| {
-            let place = window_ns.map_or(hit.index(), |window| (hit.time_ns / window) as u64);
+            let bin = |window: f64| (f64::from(hit.time_ns) / window) as u64;
+            let place = window_ns.map_or(hit.index(), bin);
             (*event, hit.sensor(), place)
         };
         // A cascade, or a count beyond 16 bits, gives several hits with one key.

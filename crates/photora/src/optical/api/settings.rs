@@ -185,8 +185,8 @@ impl Settings {
             Some(window) if !(least..=most).contains(&window) => Err(Error::input(format!(
                 "`merge_window` must be from {least} to {most:e} ns, not {window:?} ns"
             ))),
-            window => Ok(solver::Recording {
-                merge_window_ns: window.map(|window| window as f32),
+            merge_window_ns => Ok(solver::Recording {
+                merge_window_ns,
                 ..solver::Recording::default()
             }),
         }

@@ -157,12 +157,10 @@ fn read_recording(root: &Table<'_>, optical: &Table<'_>) -> Result<(bool, Record
         photons: table.or("photons", Flag, false)?,
         sequences: table.or("sequences", Flag, false)?,
         steps: table.or("steps", STEPS, None)?.map(steps).transpose()?,
-        merge_window_ns: optical
-            .get(
-                "merge_window",
-                Measure::new("ns", MERGE_WINDOW_NS[0], MERGE_WINDOW_NS[1]),
-            )?
-            .map(|window| window as f32),
+        merge_window_ns: optical.get(
+            "merge_window",
+            Measure::new("ns", MERGE_WINDOW_NS[0], MERGE_WINDOW_NS[1]),
+        )?,
     };
     Ok((keeps_hits, recording))
 }

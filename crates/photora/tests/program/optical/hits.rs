@@ -128,6 +128,24 @@ fn merged_hits_are_the_earliest_of_each_event_sensor_and_time_bin() {
 }
 
 #[test]
+fn time_bins_keep_their_edges_far_from_the_origin() {
+    let place = with_plates();
+    // Hits at 10,000, 10,000.05 and 10,000.1 ns, rounded to single precision: the last is just early.
+    let start = |time_ns: f32| {
+        let mut photon = photon(0.0, time_ns);
+        photon[0][2] = 199.99;
+        photon
+    };
+    save(&place, "late.npy", &[1e4, 10_000.05, 10_000.1].map(start));
+    let run = "optical plates.gdml --sensitive plate --input-photons late.npy --merge-window 0.1";
+    let hits = photons(&place.solve(run), "hits");
+    let found = hits
+        .iter()
+        .map(|hit| (hit[0][3], hit[1][3].to_bits() >> 16));
+    assert_eq!(Vec::from_iter(found), [(1e4, 3)]);
+}
+
+#[test]
 fn without_their_file_the_hits_are_still_counted() {
     let place = with_plates();
     let (kept, counted) = (
