@@ -6,7 +6,6 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Header, header, to_row_major};
-use crate::binary::Kind;
 use crate::error::{FormatError, Result};
 
 const _: () = assert!(
@@ -83,18 +82,19 @@ impl NpyFile {
 
     /// Opticks' records of `ROWS` rows of four 32-bit words, with every bit kept.
     ///
-    /// An array of float64 has lost the bits of integer fields, so it is taken only if the caller
-    /// needs none: `may_round`.
+    /// An array of 64-bit numbers has lost the bits of integer fields, so it is taken only if the
+    /// caller needs none: `may_round`.
     pub fn read_quads<const ROWS: usize>(
         &self,
         what: &str,
         may_round: bool,
     ) -> Result<Vec<[[f32; 4]; ROWS]>> {
         let (count, scalar) = (self.quad_count::<ROWS>(what)?, self.header.scalar);
-        let is_double = (scalar.kind, scalar.bytes) == (Kind::Float, 8);
-        if !(scalar.bytes == 4 || is_double && may_round || count == 0) {
+        let is_wide = scalar.bytes == 8;
+        if !(scalar.bytes == 4 || is_wide && may_round || count == 0) {
             return Err(self.error(format!(
-                "{what} are float32, with integers as the bits of some fields, but these values have {} bits",
+                "{what} are float32, with integers as the bits of some fields, but these values \
+                 have {} bits; make the array with dtype=np.float32, and set those fields through .view(np.uint32)",
                 8 * scalar.bytes
             )));
         }
@@ -104,14 +104,14 @@ impl NpyFile {
             .map_err(|_| self.error(format!("there is no memory for {count} {what}")))?;
         records.resize(count, [[0.0; 4]; ROWS]);
         let values = records.as_flattened_mut().as_flattened_mut();
-        if is_double {
+        if is_wide {
             self.read_rounded(values)
                 .map_err(|error| unreadable(&self.path, &error))?;
         } else {
             self.read_at(0, bytemuck::cast_slice_mut(values))?;
         }
         let words: &mut [u32] = bytemuck::cast_slice_mut(values);
-        if scalar.big_endian && !is_double {
+        if scalar.big_endian && !is_wide {
             words.iter_mut().for_each(|word| *word = word.swap_bytes());
         }
         if self.header.is_column_major {

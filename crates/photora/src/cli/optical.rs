@@ -80,7 +80,7 @@ impl SourceFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Events")]
 struct EventFlags {
-    /// Repeat the beam or the muon this often [default: 1]
+    /// Repeat the beam or the muon this often [default: 1]; with --event-index, all events, also those without light
     #[arg(long, value_name = "N", value_parser = photora_units::parse_count, allow_hyphen_values = true)]
     events: Option<u64>,
     /// The number of the first event; an event's photons depend on the seed and its number [default: 0]

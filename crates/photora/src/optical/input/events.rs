@@ -11,6 +11,7 @@ use crate::error::Result;
 
 pub(super) const KEYS: &[&str] = &["count", "first", "numbers", "index", "origins", "spacing"];
 pub(super) const MOST_EVENTS: usize = 1_000_000;
+pub(super) const COUNT: Count = Count(1, MOST_EVENTS as u64);
 const NUMBER: Count = Count(0, u32::MAX as u64);
 const TIME: Measure = Measure::new("ns", -1e30, 1e30);
 
@@ -59,8 +60,20 @@ impl Events {
     /// Events whose numbers are known.
     pub(super) fn numbered(table: &Table<'_>, numbers: Vec<u32>) -> Result<Self> {
         let origins_ns = match table.item("origins") {
-            Some(item) if item.is_list() => one_each(&item, item.read(List(TIME))?, numbers.len())?,
-            Some(item) => one_each(&item, read_list(&item)?.values, numbers.len())?,
+            Some(item) => {
+                let origins = match item.is_list() {
+                    true => item.read(List(TIME))?,
+                    false => read_list(&item)?.values,
+                };
+                let lacks_dark_events =
+                    origins.len() > numbers.len() && table.has("index") && !table.has("count");
+                one_each(&item, origins, numbers.len()).map_err(|error| match lacks_dark_events {
+                    true => error.help(
+                        "an index cannot name events without light; to keep them, give `count` (--events)",
+                    ),
+                    false => error,
+                })?
+            }
             None => {
                 let spacing = table.or("spacing", Measure { least: 0.0, ..TIME }, 0.0)?;
                 let origin = |&number| f64::from(number) * spacing;

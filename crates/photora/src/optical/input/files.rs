@@ -6,7 +6,7 @@ use std::path::{Path as FilePath, PathBuf};
 use photora_formats::NpyFile;
 use photora_optical::{Genstep, Light, PhotonRow};
 
-use super::events::{Events, Index, MOST_EVENTS, read_numbers};
+use super::events::{COUNT, Events, Index, MOST_EVENTS, read_numbers};
 use crate::case::kinds::{OneOrMore, Path};
 use crate::case::{Item, Table};
 use crate::error::{Error, Result};
@@ -40,10 +40,23 @@ pub(super) fn read(source: &Table<'_>, table: &Table<'_>) -> Result<(Vec<Light>,
     };
     let (contents, mut events) = match table.item("index") {
         Some(item) if count == 1 => {
-            let (cut, index) = cut_into_events(content(0)?, &item)?;
-            let mut events = Events::numbered(table, cut.keys().copied().collect())?;
+            let (mut cut, index) = cut_into_events(content(0)?, &item)?;
+            let mut events = match table.get("count", COUNT)? {
+                Some(count) => Events::read(table, count as usize)?,
+                None => Events::numbered(table, cut.keys().copied().collect())?,
+            };
             events.index = Some(index);
-            (cut.into_values().collect(), events)
+            let take = |number| cut.remove(number).unwrap_or_default();
+            let contents: Vec<_> = events.numbers.iter().map(take).collect();
+            if let Some(number) = cut.keys().next() {
+                return Err(item
+                    .error(format!(
+                        "the index has event {number}, which is not among the run's {}",
+                        contents.len()
+                    ))
+                    .help("these are numbered from `first` (--first-event), by default 0"));
+            }
+            (contents, events)
         }
         Some(item) => {
             return Err(item.error(format!("an index cuts one file into events, not {count}")));

@@ -102,7 +102,7 @@ pub(super) fn read(root: &Table<'_>) -> Result<(Source, Events)> {
             place: table.place_of("position").unwrap_or(table.place()).clone(),
         },
     };
-    let count = events.or("count", Count(1, events::MOST_EVENTS as u64), 1)?;
+    let count = events.or("count", events::COUNT, 1)?;
     Ok((source, Events::read(&events, count as usize)?))
 }
 

@@ -44,6 +44,72 @@ fn a_folder_of_gensteps_and_one_array_with_an_index_give_the_same_hits() {
 }
 
 #[test]
+fn a_count_keeps_the_events_that_an_index_lacks() {
+    let place = with_plates();
+    save(&place, "all.npy", &[torch(10, 0.0), torch(20, 0.0)]);
+    place.write("index.txt", "8 6");
+    place.write("origins.txt", "50 60 70 80 90");
+    let run = "optical plates.gdml --sensitive plate --gensteps all.npy --event-index index.txt \
+               --event-origins origins.txt";
+    place.photora(run).refused(&["for 2 events", "--events"]);
+    place
+        .photora(&format!("{run} --events 5"))
+        .refused(&["event 6", "--first-event"]);
+    let results = place.solve(&format!("{run} --events 5 --first-event 5"));
+    assert_eq!(integers(&results, "event_numbers"), [5, 6, 7, 8, 9]);
+    assert_eq!(integers(&results, "hit_offsets"), [0, 0, 20, 20, 30, 30]);
+    assert_eq!(values(&results, "event_origins")[3], 80.0);
+}
+
+#[test]
+fn arrays_of_any_order_and_width_give_the_same_hits() {
+    let place = with_plates();
+    let hits = |flag: &str| {
+        let run = format!("optical plates.gdml --sensitive plate {flag} light.npy");
+        bits(&photons(&place.solve(&run), "hits")).to_vec()
+    };
+    let write = |kind: &str, fortran: &str, rows: usize, data: Vec<u8>| {
+        let header =
+            format!("{{'descr': '{kind}', 'fortran_order': {fortran}, 'shape': (2, {rows}, 4)}}\n");
+        let start = b"\x93NUMPY\x01\x00";
+        let parts = [
+            start,
+            &[header.len() as u8, 0][..],
+            header.as_bytes(),
+            &data,
+        ];
+        place.write("light.npy", parts.concat());
+    };
+
+    let steps = [torch(3, 1.0), torch(4, -2.0)];
+    save(&place, "light.npy", &steps);
+    let expected = hits("--gensteps");
+    let by_columns = (0..48).map(|index| steps[index % 2][index / 2 % 6][index / 12]);
+    write(
+        ">f4",
+        "True",
+        6,
+        by_columns.flat_map(f32::to_be_bytes).collect(),
+    );
+    assert!(expected.len() == 7 && hits("--gensteps") == expected);
+    write("<f8", "False", 6, vec![0; 8 * 48]);
+    place
+        .photora("optical plates.gdml --gensteps light.npy")
+        .refused(&["64 bits", "np.float32"]);
+
+    let given = [photon(10.0, 5.0), photon(-20.0, -1.0)];
+    save(&place, "light.npy", &given);
+    let expected = hits("--input-photons");
+    let numbers = given.as_flattened().as_flattened().iter();
+    let floats = numbers.clone().flat_map(|&x| f64::from(x).to_be_bytes());
+    let whole = numbers.flat_map(|&x| (x as i64).to_le_bytes());
+    for (kind, data) in [(">f8", floats.collect()), ("<i8", whole.collect())] {
+        write(kind, "False", 4, data);
+        assert!(expected.len() == 2 && hits("--input-photons") == expected);
+    }
+}
+
+#[test]
 fn input_photons_keep_their_order_and_their_times() {
     let place = with_plates();
     let given = [photon(10.0, 5.0), photon(300.0, 0.0), photon(-20.0, -1.0)];
