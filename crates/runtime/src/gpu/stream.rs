@@ -23,7 +23,9 @@ const LARGE_BLOCK_WARPS: u32 = 16;
 /// A launch ends with a few slow items on a nearly idle GPU, so launches are large: sized to yield
 /// about this many records, or keys, which is 64 MiB to download.
 const LAUNCH_RECORDS: u32 = 1 << 20;
-/// But they cannot be interrupted, so they should not take longer than this.
+/// A launch that yields more than this is cut up, and not given more room.
+const MOST_RECORDS: u32 = 2 * LAUNCH_RECORDS;
+/// Launches cannot be interrupted, so they should not take longer than this.
 const LAUNCH_SECONDS: f64 = 0.25;
 const LAUNCH_ROW_BYTES: usize = 1 << 25;
 /// The threads that sort a launch's records, at most.
@@ -208,7 +210,7 @@ impl Channel {
         let mut under_way = VecDeque::new();
         let mut free: Vec<&mut Bay> = self.bays.iter_mut().rev().collect();
         let mut counters = vec![0_u64; stream.counters() as usize];
-        loop {
+        'launches: loop {
             progress.check()?;
             while launched < stream.items()
                 && let Some(bay) = free.pop()
@@ -230,6 +232,17 @@ impl Channel {
                 ];
                 let [header, stripes] = self.downloaded.download(bay, parts)?;
                 let header: Header = pod_read_unaligned(header);
+                if header.emitted > MOST_RECORDS && batch.items > 1 {
+                    // Far brighter than the items before: all from here on is cut anew, smaller.
+                    rates.records = f64::from(header.emitted) / f64::from(batch.items);
+                    launched = items.start;
+                    free.push(bay);
+                    for (bay, ..) in under_way.drain(..) {
+                        bay.collecting.synchronize().map_err(RuntimeError::from)?;
+                        free.push(bay);
+                    }
+                    continue 'launches;
+                }
                 if let Some(room) = layout.room.after_overflow(&header) {
                     layout = bay.launch(code, stream, &batch, room)?;
                     continue;

@@ -218,6 +218,9 @@ impl Outbox {
             if place < self.record_room {
                 self.unsorted.add(place as usize).write(record);
                 self.labels.add(place as usize).write(Quad(label));
+            } else if place > u32::MAX / 2 {
+                // The count must not wrap round to one that fits.
+                atomic::add(&raw mut (*self.header).emitted, u32::MAX);
             }
         }
     }

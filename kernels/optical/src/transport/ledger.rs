@@ -100,7 +100,7 @@ impl Story {
     #[inline(always)]
     fn mask(&self) -> u32 {
         let (seen, missed) = (u32::from(self.seen), 1 << Flag::Missed as u32);
-        (seen & !missed) >> 1 | u32::from(seen & missed != 0) * Flag::Missed.mask()
+        ((seen & !missed) >> 1) | (u32::from(seen & missed != 0) * Flag::Missed.mask())
     }
 }
 

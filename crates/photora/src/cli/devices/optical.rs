@@ -1,7 +1,7 @@
 //! The optical solver on a GPU against the CPU: every kernel, with every recording and source.
 
 use photora_detector::Detector;
-use photora_optical::{Event, HitRule, Light, Recording, Settings, StepRecording};
+use photora_optical::{Beam, BeamShape, Event, HitRule, Light, Recording, Settings, StepRecording};
 use photora_runtime::Device;
 
 use super::comparison::Comparison;
@@ -149,6 +149,20 @@ impl<'a> Check<'a> {
         let events = events([light(&WATER_SPHERE, LONG_RUN * self.photons)]);
         self.compare(pair, "a long run", &events, &Recording::default());
         self.compare(pair, "a long run, merged hits", &events, &merging());
+
+        // A launch that is sized by the dark event yields too much, and is cut anew.
+        let pencil = |direction| Light::Beam {
+            beam: Beam {
+                shape: BeamShape::Pencil,
+                position_mm: [0.0, 0.0, 1200.0],
+                direction,
+                ..Beam::default()
+            },
+            photons: (2 * LONG_RUN * self.photons).into(),
+        };
+        let events = self::events([[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]].map(pencil));
+        let what = "a bright event after a dark one";
+        self.compare(pair, what, &events, &Recording::default());
 
         // On a GPU the numbers of the photons that matter straddle 2³². A CPU would take minutes.
         let photons = u64::from(self.photons);
