@@ -106,10 +106,54 @@ impl<'a> Judge<'a> {
                 .any(daughter_holds)
     }
 
+    /// Whether a point of the node's frame is within a few roundings of an edge of what it holds.
+    /// On a smooth face, nearly every short line through it joins the same two volumes.
+    pub fn is_at_edge(&self, node: u32, point: DVec3) -> bool {
+        const LINES: usize = 400;
+        let near = self.daughters[self.scene.volume(node)].near(point);
+        let volume = |id: PlacementId| self.detector.placements[id].volume;
+        let roundings_mm = near.iter().map(|&id| self.rounding_mm(volume(id)));
+        let reach_mm = 16.0 * roundings_mm.fold(0.0, f64::max);
+        let holder = |point| self.innermost(self.scene.volume(node), point);
+        let (mut random, mut joined) = (Random::new(2, [0; 3]), BTreeMap::new());
+        for _ in 0..LINES {
+            let [a, b, ..] = random.uniforms();
+            let offset = reach_mm * exact(Vector::isotropic(a, b));
+            let [one, other] = [holder(point + offset), holder(point - offset)];
+            if one != other {
+                *joined.entry((one.min(other), one.max(other))).or_insert(0) += 1;
+            }
+        }
+        let commonest = joined.into_values().max();
+        commonest.is_some_and(|lines: usize| lines < LINES * 9 / 10)
+    }
+
+    /// The innermost placement within `volume` that holds a point of its frame.
+    fn innermost(&self, volume: VolumeId, point: DVec3) -> Option<PlacementId> {
+        self.daughters[volume].near(point).iter().find_map(|&id| {
+            let daughter = self.detector.placements[id].volume;
+            let local = self.inverses[id].transform_point3(point);
+            (self.contains(daughter, local)).then(|| self.innermost(daughter, local).unwrap_or(id))
+        })
+    }
+
+    /// Touching neighbours may be larger, and bring their rounding with them.
+    fn rounding_mm(&self, volume: VolumeId) -> f64 {
+        let (solid, reach_mm) = self.solids[volume];
+        let tolerance_mm = self.scene.solids().host_view().tolerance(solid);
+        (ROUNDING * reach_mm.max(100.0)).max(tolerance_mm.into())
+    }
+
+    fn contains(&self, volume: VolumeId, point: DVec3) -> bool {
+        let solids = self.scene.solids().host_view();
+        with_best_instructions(
+            #[inline(always)]
+            || solids.contains::<true>(self.solids[volume].0, vector(point)),
+        )
+    }
+
     fn is_near_side(&self, volume: VolumeId, point: DVec3, inside: bool) -> bool {
-        let ((solid, reach_mm), solids) = (self.solids[volume], self.scene.solids().host_view());
-        // Touching neighbours may be larger, and bring their rounding with them.
-        let rounding_mm = (ROUNDING * reach_mm.max(100.0)).max(solids.tolerance(solid).into());
+        let rounding_mm = self.rounding_mm(volume);
         let mut random = Random::new(1, [0; 3]);
         (0..2000).any(|trial| {
             let mut near = point;
@@ -117,11 +161,7 @@ impl<'a> Judge<'a> {
                 let [a, b, c, _] = random.uniforms();
                 near += 4.0 * rounding_mm * f64::from(c) * exact(Vector::isotropic(a, b));
             }
-            inside
-                == with_best_instructions(
-                    #[inline(always)]
-                    || solids.contains::<true>(solid, vector(near)),
-                )
+            inside == self.contains(volume, near)
         })
     }
 }

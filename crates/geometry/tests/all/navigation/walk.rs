@@ -73,7 +73,8 @@ pub struct Walks {
     pub centre: DVec3,
     pub radius_mm: f64,
     pub photons: u32,
-    /// A name of a volume that its daughters fill, so that no photon may be in it.
+    /// A name of a volume that its daughters fill, so that no photon may be in it, unless it
+    /// comes within rounding of their edges.
     pub filled: Option<&'static str>,
 }
 
@@ -147,6 +148,7 @@ impl Walks {
         let Some(mut place) = judge.scene.locate(start.to_array(), &mut vectors) else {
             return Ok(());
         };
+        let mut filled = self.filled;
         for count in 0..MOST_STEPS {
             let [length, choice, a, b] = random.uniforms();
             // Free paths from the size of the source down to far below any rounding.
@@ -163,8 +165,12 @@ impl Walks {
             let middle = 0.5 * (DVec3::from(before.position.0) + DVec3::from(place.position.0));
             if !judge.holds(place.node, middle) {
                 return Err(format!("wrong node on {}", whence()));
-            } else if self.filled == Some(name) {
-                return Err(format!("in a filled volume on {}", whence()));
+            } else if filled == Some(name) {
+                if !judge.is_at_edge(place.node, before.position.0.into()) {
+                    return Err(format!("in a filled volume on {}", whence()));
+                }
+                println!("photon {photon} is at an edge on {}", whence());
+                filled = None;
             }
             match arrival {
                 Arrival::Lost => return Err(format!("lost on {}", whence())),

@@ -21,7 +21,7 @@ pub fn play(specimen: &Specimen, count: usize, transmits: f64) {
         return assert!(transmits > 0.0, "{} is empty", specimen.name());
     };
     let (mut origin, mut direction) = first;
-    let (mut inside, mut standing, mut backwards) = (true, 0, 0);
+    let (mut inside, mut standing, mut backwards) = (true, 0, Vec::new());
     for step in 0..count {
         let at = format_args!(
             "{}, step {step}: from {origin} along {direction}, inside {inside}",
@@ -43,7 +43,10 @@ pub fn play(specimen: &Specimen, count: usize, transmits: f64) {
         assert!(standing < 100, "{at}: stuck");
         let onwards = if inside { hit.normal } else { -hit.normal }.normalize();
         let cosine = onwards.dot(direction);
-        backwards += usize::from(cosine < -1e-4);
+        // Within rounding of a cone's tip, the normal is that of any side; the navigator bends it.
+        if cosine < -1e-4 && hit.distance > specimen.tolerance() {
+            backwards.push(format!("{at}: {hit:?}"));
+        }
         origin = hit.point;
         if transmits > 0.0 && dice.between(0.0, 1.0) < transmits {
             inside = !inside;
@@ -56,9 +59,8 @@ pub fn play(specimen: &Specimen, count: usize, transmits: f64) {
         }
     }
     assert!(
-        backwards <= count / 1_000_000,
-        "{}: {backwards} normals face the ray",
-        specimen.name()
+        backwards.len() <= count / 1_000_000,
+        "normals face the ray: {backwards:#?}"
     );
 }
 
