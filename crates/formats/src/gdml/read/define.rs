@@ -145,9 +145,14 @@ impl Reader<'_> {
 
     fn matrix(&mut self, element: Element) -> Result<()> {
         let (name, columns) = (self.name(element, "name")?, self.count(element, "coldim")?);
-        let evaluate = |text| {
-            let value = self.definitions.evaluator.evaluate(text);
-            value.map_err(|error| unusable(element, "values", text, error))
+        let evaluate = |text: &str| {
+            self.definitions.evaluator.evaluate(text).map_err(|error| {
+                let mut error = unusable(element, "values", text, error);
+                if text.starts_with(['*', '/']) || text.ends_with(['*', '/', '+', '-', ',', ';']) {
+                    error.cause += "; only spaces separate entries, as in 2*eV 1.33 3*eV 1.34";
+                }
+                error
+            })
         };
         let entries = element.get("values").unwrap_or("").split_whitespace();
         let mut values = entries.map(evaluate).collect::<Result<Vec<_>>>()?;

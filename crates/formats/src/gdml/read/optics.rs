@@ -7,13 +7,23 @@ use photora_detector::{
 use super::Reader;
 use super::values::TEMPERATURE;
 use crate::error::excerpt;
-use crate::gdml::notes::suggestion;
+use crate::gdml::notes::{nearest, suggestion};
 use crate::gdml::xml::Element;
 use crate::gdml::{ROOM_TEMPERATURE_K, Result};
 
 const EV_PER_MEV: f64 = 1e6;
 /// A table of RINDEX or the like that starts above this has lost its unit.
 const HIGHEST_OPTICAL_EV: f64 = 1e4;
+/// One of [`OPTICAL_PROPERTIES`] that starts above this (25 nm) has wavelengths for its energies.
+const HIGHEST_LIGHT_EV: f64 = 50.0;
+
+/// The properties that decide where light goes. Any other name is taken for a private one.
+const OPTICAL_PROPERTIES: &str = "RINDEX REALRINDEX IMAGINARYRINDEX GROUPVEL ABSLENGTH RAYLEIGH \
+    ISOTHERMAL_COMPRESSIBILITY RS_SCALE_FACTOR MIEHG MIEHG_FORWARD MIEHG_BACKWARD MIEHG_FORWARD_RATIO \
+    WLSABSLENGTH WLSCOMPONENT WLSTIMECONSTANT WLSMEANNUMBERPHOTONS \
+    WLSABSLENGTH2 WLSCOMPONENT2 WLSTIMECONSTANT2 WLSMEANNUMBERPHOTONS2 REEMISSIONPROB \
+    REFLECTIVITY TRANSMITTANCE EFFICIENCY SURFACEROUGHNESS \
+    SPECULARSPIKECONSTANT SPECULARLOBECONSTANT BACKSCATTERCONSTANT";
 
 // Geant4's enumerations, in the order of their numbers.
 const MODELS: &str = "glisur unified LUT DAVIS dichroic";
@@ -119,6 +129,16 @@ impl Reader<'_> {
             }
             Ok(())
         })?;
+        for (name, _) in properties.0.iter().filter(|(name, _)| !is_optical(name)) {
+            let meant = nearest(name, OPTICAL_PROPERTIES.split(' '));
+            if let Some(meant) = meant.filter(|meant| properties.get(meant).is_none()) {
+                let cause = format!(
+                    "the property {} is unknown, so it is ignored, as by Geant4; did you mean `{meant}`?",
+                    excerpt(name)
+                );
+                self.warn(owner, cause);
+            }
+        }
         Ok(properties)
     }
 
@@ -166,10 +186,19 @@ impl Reader<'_> {
                 "starts at {:.3e} eV; a bare energy is in MeV, so write 2.5*eV",
                 rows[0][0]
             ));
+        } else if rows[0][0] > HIGHEST_LIGHT_EV && is_optical(name) {
+            warn(&format!(
+                "starts at {:.0} eV, far above light; its first column is energy, not wavelength",
+                rows[0][0]
+            ));
         }
         self.count_copied(element, size_of_val(&rows[..]))?;
         Ok(Property::Table(rows))
     }
+}
+
+fn is_optical(name: &str) -> bool {
+    OPTICAL_PROPERTIES.split(' ').any(|known| known == name)
 }
 
 /// The name of the member of an enumeration that an attribute gives by name or number.

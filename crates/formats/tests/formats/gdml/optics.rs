@@ -53,6 +53,11 @@ fn doubtful_tables_are_pointed_out() {
             &[2e6, 1.5, 3e6, 1.6],
         ),
         (
+            "coldim='2' values='300*nm 1.6 600*nm 1.5'",
+            "energy, not wavelength",
+            &[300.0, 1.6, 600.0, 1.5],
+        ),
+        (
             "coldim='1' values='1.5 1.6'",
             "only its first value",
             &[1.5],
@@ -65,6 +70,35 @@ fn doubtful_tables_are_pointed_out() {
     ] {
         let detector = with_index(&format!("<matrix name='n' {attributes}/>")).warned(3, cause);
         assert_close(&index(&detector), expected);
+    }
+}
+
+#[test]
+fn entries_of_a_matrix_that_are_split_or_joined_wrongly_are_explained() {
+    for values in ["2 * eV 1.5", "2*eV, 1.5", "2*eV 1.5; 3*eV 1.6"] {
+        let matrix = format!("<matrix name='n' coldim='2' values='{values}'/>");
+        define(&matrix).assert_refused(2, "only spaces separate entries");
+    }
+}
+
+#[test]
+fn a_misspelt_property_is_pointed_out_but_a_private_one_is_not() {
+    for (names, meant) in [
+        (["RINDEX", "ABSLENGHT"], Some("`ABSLENGTH`?")),
+        (["Rindex", "ABSLENGTH"], Some("`RINDEX`?")),
+        (["RINDEX", "KINDEX"], None),
+        (["WLSABSLENGTH2", "PPOABSLENGTH"], None),
+    ] {
+        let properties = names.map(|name| format!("<property name='{name}' ref='i'/>"));
+        let materials = &format!("<material name='a'>{}</material>", properties.concat());
+        let gdml = Gdml {
+            materials,
+            ..Gdml::default()
+        };
+        match meant {
+            Some(meant) => gdml.warned(3, meant),
+            None => gdml.detector(),
+        };
     }
 }
 
