@@ -14,8 +14,8 @@ pub use error::OpticalError;
 pub use optics::{
     OpticsTables, PhysicsOptions, check_cascades, describe_material, describe_surface, unsupported,
 };
-pub use photora_kernel_optical::Flag;
 pub use photora_kernel_optical::transport::records::StepScale;
+pub use photora_kernel_optical::{Flag, HC_EV_NM};
 pub use render::{Appearance, Camera, Cut, Picture, Rgb, Role, render};
 pub use sources::{
     Beam, BeamShape, Genstep, Light, Muon, PhotonRow, Prepared, SourceTables, muon_gensteps,

@@ -39,7 +39,7 @@ pub struct Sample {
     pub volume: f32,
     /// A sum over see-through faces that jumps at their outlines and edges.
     pub glass: f32,
-    /// 1 if the ray was lost.
+    /// 1 if the ray was lost or cut off.
     pub lost: f32,
 }
 
@@ -240,7 +240,7 @@ impl Render<'_> {
             gone_mm += distance_mm;
             let Arrival::Boundary(boundary) = arrival else {
                 sample.lost = f32::from(matches!(arrival, Arrival::Lost));
-                break;
+                return sample;
             };
             let left = paint;
             if boundary.next_node != OUTSIDE {
@@ -254,10 +254,11 @@ impl Render<'_> {
             };
             sample.add_face(shown, normal, vectors);
             if boundary.next_node == OUTSIDE {
-                break;
+                return sample;
             }
             self.geometry.cross(&mut place, &boundary, &mut vectors);
         }
+        sample.lost = 1.0;
         sample
     }
 

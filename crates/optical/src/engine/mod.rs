@@ -1,5 +1,6 @@
 //! A detector that is ready on a device, and runs of events through it.
 
+mod borders;
 mod delivery;
 mod job;
 mod reference;
@@ -56,9 +57,11 @@ impl Simulation {
         let optics = OpticsTables::new(device, &detector, &options)?;
         let sources = SourceTables::new(device, &detector)?;
         let scene = Scene::new(device, &detector)?;
-        let sensors = Sensors::new(device, &detector, &scene, &optics, &settings.hit_rule)?;
+        let (is_idle, rule) = (borders::idle(&detector, &scene), &settings.hit_rule);
+        let sensors = Sensors::new(device, &detector, &scene, &optics, &is_idle, rule)?;
         let mut warnings = [scene.warnings(), optics.warnings()].concat();
         warnings.extend(check_cascades(&detector, &scene)?);
+        warnings.extend(borders::warning(&detector, &is_idle));
         warnings.extend(sensors.warning.clone());
 
         let used = detector.used().materials;

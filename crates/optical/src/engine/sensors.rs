@@ -23,12 +23,13 @@ pub(super) struct Sensors {
 impl Sensors {
     /// Like Geant4, we book a hit to the volume being entered. So a sensor is a node whose own skin
     /// detects, or that of its mother if it has none; one behind a border that detects; or one that
-    /// catches all arrivals.
+    /// catches all arrivals. `is_idle` marks the borders that no photon can meet.
     pub fn new(
         device: &Device,
         detector: &Detector,
         scene: &Scene,
         optics: &OpticsTables,
+        is_idle: &[bool],
         rule: &HitRule,
     ) -> Result<Self, OpticalError> {
         let mut catches = vec![false; detector.volumes.len()];
@@ -36,8 +37,8 @@ impl Sensors {
             volumes.iter().for_each(|&volume| catches[volume] = true);
         }
         let mut behind_border = vec![false; detector.placements.len()];
-        for border in &detector.borders {
-            behind_border[border.to] |= optics.can_detect(border.surface);
+        for (border, is_idle) in detector.borders.iter().zip(is_idle) {
+            behind_border[border.to] |= !is_idle && optics.can_detect(border.surface);
         }
         let skin = |node| detector.volumes[scene.volume(node)].skin;
         let mut nodes = Vec::new();
@@ -61,7 +62,7 @@ impl Sensors {
             return Err(OpticalError::Input(cause));
         }
         Ok(Self {
-            warning: why_no_hit(detector, optics, rule),
+            warning: why_no_hit(detector, optics, rule, !nodes.is_empty()),
             any_catches: catches.contains(&true),
             of_node: Table::new(device, of_node)?,
             nodes,
@@ -69,14 +70,23 @@ impl Sensors {
     }
 }
 
-fn why_no_hit(detector: &Detector, optics: &OpticsTables, rule: &HitRule) -> Option<String> {
+fn why_no_hit(
+    detector: &Detector,
+    optics: &OpticsTables,
+    rule: &HitRule,
+    has_sensors: bool,
+) -> Option<String> {
     let used = detector.used();
     let detects = (0..detector.surfaces.len())
         .any(|surface| used.surfaces[surface] && optics.can_detect(surface));
     let is_placed = |volume: &VolumeId| used.volumes[*volume];
     let cause = match rule {
-        HitRule::Arrival(volumes) if volumes.iter().any(is_placed) => return None,
-        _ if detects => return None,
+        _ if has_sensors => return None,
+        _ if detects => {
+            return Some(
+                "no hit is possible: no photon can meet a surface that detects".to_owned(),
+            );
+        }
         HitRule::Arrival(_) => {
             return Some("no hit is possible: no sensitive volume is placed".to_owned());
         }

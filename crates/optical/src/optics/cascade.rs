@@ -156,7 +156,7 @@ impl ChainReaction {
     fn cause(&self) -> String {
         format!(
             "at {:.0} nm, the end of its emission spectrum, it absorbs its own light within \
-             {:.3} mm and emits {:.2} photons for each (WLSMEANNUMBERPHOTONS)",
+             {:.3} mm and emits {:.2} photons for each (WLSMEANNUMBERPHOTONS times the share that is shifted)",
             HC_EV_NM / self.energy_ev,
             self.stopping_per_mm.recip(),
             self.yield_per_stop,

@@ -32,7 +32,7 @@ pub struct MaterialOptics {
     mie_mm: Function,
     mie_lobes: [f64; 3],
     pub shifters: [Shifter; 2],
-    reemission: Option<(Function, Emission)>,
+    pub reemission: Option<(Function, Emission)>,
 }
 
 impl MaterialOptics {

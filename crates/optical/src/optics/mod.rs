@@ -60,12 +60,16 @@ impl OpticsTables {
         }
 
         let mut materials = vec![MaterialRow::default(); detector.materials.len()];
-        let (mut has_rare_processes, mut multiplies) = (false, false);
+        let (mut has_rare_processes, mut multiplies, mut reemits) = (false, false, false);
         for (id, material) in among(&detector.materials, &used.materials) {
             let optics = MaterialOptics::read(material, options, &mut warnings)?;
             materials[id] = optics.row(&mut store);
             has_rare_processes |= optics.has_rare_processes();
             multiplies |= optics.multiplies();
+            reemits |= optics.reemission.is_some();
+        }
+        if options.reemission && !reemits {
+            warnings.push("re-emission is on, but no material has REEMISSIONPROB".to_owned());
         }
         Ok(Self {
             cells: Table::new(device, store.cells)?,
@@ -105,7 +109,7 @@ impl OpticsTables {
         }
     }
 
-    /// What is doubtful in the properties, each with its file and line.
+    /// What is doubtful in the properties.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

@@ -38,7 +38,7 @@ pub struct Picture {
     pub pixel_mm: f64,
     /// How far to the right and up a unit step along x, y and z leads.
     pub axes: [[f64; 2]; 3],
-    /// Rays that the navigator lost.
+    /// Rays that the navigator lost, or that crossed too many faces.
     pub lost_rays: u64,
 }
 

@@ -1,6 +1,6 @@
 //! Finds the volumes of a detector that a user names.
 
-use photora_detector::{Detector, VolumeId};
+use photora_detector::{Detector, VolumeId, without_address};
 
 use crate::error::{Error, Result, suggestion};
 
@@ -23,8 +23,7 @@ pub(crate) fn sensitive_volumes(detector: &Detector, names: &[String]) -> Result
     }
     let mut volumes = Vec::new();
     for name in names {
-        // As in the file, a name may end in an address.
-        let stem = name.split("0x").next().unwrap_or(name);
+        let stem = without_address(name);
         let mut named = detector.volumes_named(stem);
         if named.is_empty() {
             let known = placed().map(|volume| detector.volumes[volume].name.as_str());
@@ -46,6 +45,14 @@ pub(crate) fn sensitive_volumes(detector: &Detector, names: &[String]) -> Result
     volumes.sort_unstable();
     volumes.dedup();
     Ok(volumes)
+}
+
+/// The warning for a name that seems to pick one volume, like `cell_10x20`, but stands for several.
+pub(super) fn namesakes(detector: &Detector, name: &str) -> Option<String> {
+    let (stem, count) = (without_address(name), detector.volumes_named(name).len());
+    (stem != name && count > 1).then(|| {
+        format!("as in Geant4, names end before `0x`, so `{name}` makes all {count} volumes called `{stem}` sensitive")
+    })
 }
 
 fn advice(detector: &Detector, name: &str, mut known: Vec<&str>) -> String {

@@ -7,8 +7,8 @@ use photora_optical::{Camera, OpticalError, Settings, Simulation, render, unsupp
 use photora_report::count;
 
 use super::input::Described;
+use super::output::doubts::other_rules;
 use super::output::inventory::{self, Findings};
-use super::output::other_rules;
 use super::view;
 use crate::Status;
 use crate::error::Result;
@@ -80,6 +80,12 @@ impl Job for Inspection {
             output.description = format!("{name}, with {volumes} placed volumes");
             if let Some(camera) = &self.camera {
                 let picture = render(device, detector, scene, camera, session.progress)?;
+                if picture.lost_rays > 0 {
+                    output.warnings.push(format!(
+                        "{} of the picture's rays were lost or crossed too many faces, so parts may be missing from it; --check looks for overlaps",
+                        count(picture.lost_rays)
+                    ));
+                }
                 let png = view::png(&picture, name);
                 output.file("geometry.png", move |file| std::fs::write(file, &png));
             }

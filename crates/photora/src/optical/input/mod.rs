@@ -16,7 +16,7 @@ pub(super) use events::Events;
 pub(super) use source::Source;
 
 use super::MERGE_WINDOW_NS;
-use super::detector::sensitive_volumes;
+use super::detector::{namesakes, sensitive_volumes};
 use super::inspect::Inspection;
 use super::trace::Trace;
 use crate::Example;
@@ -69,7 +69,7 @@ pub(super) fn read(root: &Table<'_>) -> Result<Box<dyn Job>> {
     let mut described = read_detector(root)?;
     let defaults = Settings::default();
     let settings = Settings {
-        hit_rule: read_hit_rule(&table, &described.detector)?,
+        hit_rule: read_hit_rule(&table, &mut described)?,
         reemission: table.or("reemission", Flag, defaults.reemission)?,
         max_steps: table.or("max_steps", Count(1, 10_000_000), defaults.max_steps.into())? as u32,
     };
@@ -116,7 +116,7 @@ fn read_detector(root: &Table<'_>) -> Result<Described> {
     })
 }
 
-fn read_hit_rule(table: &Table<'_>, detector: &Detector) -> Result<HitRule> {
+fn read_hit_rule(table: &Table<'_>, described: &mut Described) -> Result<HitRule> {
     const WORDS: [&str; 3] = ["geant4", "opticks", "arrival"];
     let names = table.get("sensitive", OneOrMore(Text))?;
     let default = if names.is_some() { "arrival" } else { "geant4" };
@@ -124,7 +124,10 @@ fn read_hit_rule(table: &Table<'_>, detector: &Detector) -> Result<HitRule> {
     match (table.or("hit_rule", Choice(&words), default)?, names) {
         ("arrival", names) => {
             let place = table.place_of("sensitive").or(table.place_of("hit_rule"));
-            sensitive_volumes(detector, &names.unwrap_or_default())
+            let (detector, names) = (&described.detector, names.unwrap_or_default());
+            let doubts = names.iter().filter_map(|name| namesakes(detector, name));
+            described.warnings.extend(doubts);
+            sensitive_volumes(detector, &names)
                 .map(HitRule::Arrival)
                 .map_err(|error| error.at(place.unwrap_or(table.place())))
         }

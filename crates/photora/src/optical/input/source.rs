@@ -76,6 +76,9 @@ impl Source {
             BeamShape::Point | BeamShape::Ball if is_aimed => Some(format!(
                 "a {kind} source is isotropic; a pencil and a disc have a direction"
             )),
+            BeamShape::Ball | BeamShape::Disc if beam.radius_mm == 0.0 => Some(format!(
+                "the {kind} source has a radius of 0, so all photons start at its centre"
+            )),
             _ => None,
         }
     }

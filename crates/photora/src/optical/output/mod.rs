@@ -1,5 +1,6 @@
 //! From the tallies of a run to its summary, arrays and report.
 
+pub(super) mod doubts;
 mod ends;
 pub(super) mod inventory;
 mod maps;
@@ -7,8 +8,7 @@ mod plots;
 mod projection;
 mod sensors;
 
-use photora_detector::{Property, Surface};
-use photora_optical::{Event, HitRule, Settings, Simulation, StepScale, Tally};
+use photora_optical::{Event, HitRule, Simulation, StepScale, Tally};
 use photora_report::{Section, count};
 use serde_json::json;
 
@@ -56,7 +56,10 @@ pub(super) fn describe(output: &mut Output, traced: &Traced<'_>, seed: u64) -> R
     output.warnings = [&job.described.warnings[..], simulation.warnings()].concat();
     output
         .warnings
-        .extend(other_rules(simulation, &job.settings));
+        .extend(doubts::other_rules(simulation, &job.settings));
+    if let Source::Beam { beam, .. } = &job.source {
+        (output.warnings).extend(doubts::beyond_tables(simulation, beam));
+    }
     add_figures(output, traced);
     add_details(output, traced);
     add_events(output, traced);
@@ -76,34 +79,6 @@ pub(super) fn describe(output: &mut Output, traced: &Traced<'_>, seed: u64) -> R
     ends::add(output, traced);
     sensors::add(output, traced);
     Ok(())
-}
-
-/// For a detector without a sensor, the flags that would give it some.
-pub(super) fn other_rules(simulation: &Simulation, settings: &Settings) -> Option<String> {
-    if !simulation.sensors().is_empty() {
-        return None;
-    }
-    let (detector, used) = (simulation.detector(), simulation.detector().used());
-    let is_efficient =
-        |(surface, is_used): (&Surface, bool)| match surface.properties.get("EFFICIENCY") {
-            Some(Property::Table(rows)) => is_used && rows.iter().any(|row| row[1] > 0.0),
-            _ => false,
-        };
-    let suits_opticks = settings.hit_rule != HitRule::Opticks
-        && detector
-            .surfaces
-            .iter()
-            .zip(used.surfaces)
-            .any(is_efficient);
-    let mut volumes = detector.volumes.iter().zip(used.volumes);
-    let is_tagged = volumes.any(|(volume, is_used)| is_used && volume.is_sensitive());
-    let flags = [
-        suits_opticks.then_some("--hit-rule opticks"),
-        is_tagged.then_some("--hit-rule arrival"),
-        Some("--sensitive VOLUME"),
-    ];
-    let flags = Vec::from_iter(flags.into_iter().flatten());
-    Some(format!("to get hits, add {}", flags.join(" or ")))
 }
 
 fn add_figures(output: &mut Output, traced: &Traced<'_>) {

@@ -1,6 +1,7 @@
 //! `photora optical`, mostly on a detector whose answers are known in closed form.
 
 mod bad_input;
+mod doubts;
 mod events;
 mod examples;
 mod hits;
