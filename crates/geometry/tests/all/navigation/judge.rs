@@ -107,8 +107,9 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether a point of the node's frame is within a few roundings of an edge of what it holds.
-    /// On a smooth face, nearly every short line through it joins the same two volumes.
-    pub fn is_at_edge(&self, node: u32, point: DVec3) -> bool {
+    /// On a smooth face, nearly every short line through it joins the same two volumes. A birth also
+    /// counts if it is that near to the node's own face, where its direction decides.
+    pub fn is_at_edge(&self, node: u32, point: DVec3, is_birth: bool) -> bool {
         const LINES: usize = 400;
         let near = self.daughters[self.scene.volume(node)].near(point);
         let volume = |id: PlacementId| self.detector.placements[id].volume;
@@ -124,8 +125,9 @@ impl<'a> Judge<'a> {
                 *joined.entry((one.min(other), one.max(other))).or_insert(0) += 1;
             }
         }
+        let is_born_at_face = is_birth && joined.keys().any(|pair| pair.0.is_none());
         let commonest = joined.into_values().max();
-        commonest.is_some_and(|lines: usize| lines < LINES * 9 / 10)
+        is_born_at_face || commonest.is_some_and(|lines: usize| lines < LINES * 9 / 10)
     }
 
     /// The innermost placement within `volume` that holds a point of its frame.

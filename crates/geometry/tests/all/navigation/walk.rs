@@ -166,7 +166,7 @@ impl Walks {
             if !judge.holds(place.node, middle) {
                 return Err(format!("wrong node on {}", whence()));
             } else if filled == Some(name) {
-                if !judge.is_at_edge(place.node, before.position.0.into()) {
+                if !judge.is_at_edge(place.node, before.position.0.into(), count == 0) {
                     return Err(format!("in a filled volume on {}", whence()));
                 }
                 println!("photon {photon} is at an edge on {}", whence());

@@ -5,6 +5,16 @@ use super::{Dice, Specimen, rounded};
 use crate::effort;
 use glam::DVec3;
 
+/// Whether nearly every short line through a point of the surface leads from inside to outside.
+fn is_smooth_at(specimen: &Specimen, point: DVec3) -> bool {
+    let mut dice = Dice::new(0);
+    let crossing = (0..400).filter(|_| {
+        let offset = 32.0 * specimen.tolerance() * dice.direction();
+        specimen.truly_contains(point + offset) != specimen.truly_contains(point - offset)
+    });
+    crossing.count() >= 360
+}
+
 /// Reflects a ray `count` times, now and then in a new direction that may graze the face, and with
 /// the chance `transmits` lets it through instead.
 #[track_caller]
@@ -44,7 +54,7 @@ pub fn play(specimen: &Specimen, count: usize, transmits: f64) {
         let onwards = if inside { hit.normal } else { -hit.normal }.normalize();
         let cosine = onwards.dot(direction);
         // Within rounding of a cone's tip, the normal is that of any side; the navigator bends it.
-        if cosine < -1e-4 && hit.distance > specimen.tolerance() {
+        if cosine < -1e-4 && is_smooth_at(specimen, hit.point) {
             backwards.push(format!("{at}: {hit:?}"));
         }
         origin = hit.point;
