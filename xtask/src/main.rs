@@ -6,7 +6,11 @@ use std::process::{Command, ExitCode};
 use std::{env, fs, io};
 
 /// The folders of `kernels/` that have entry points, each with those that it uses. Each gets a `kernels.ptx`.
-const SOLVERS: [(&str, &[&str]); 2] = [("ase", &["base"]), ("optical", &["base", "geometry"])];
+const SOLVERS: [(&str, &[&str]); 3] = [
+    ("ase", &["base"]),
+    ("optical", &["base", "geometry"]),
+    ("plasma", &["base"]),
+];
 
 /// The oldest GPU that we support, and full unrolling, without which a bundle's arrays would live in
 /// local memory instead of registers.

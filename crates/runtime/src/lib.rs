@@ -3,12 +3,14 @@
 //! A solver builds [`Table`]s on a [`Device`], wraps their views in a kernel and calls
 //! [`Device::run`] with a list of batches. Results come back in the order of the list, whatever
 //! the number of threads, so that sums over them are reproducible to the bit. Items that yield
-//! a varying number of records go through [`Device::stream`] instead.
+//! a varying number of records go through [`Device::stream`] instead, and items that each yield a
+//! row of their own through [`Device::map`].
 
 mod cpu;
 mod device;
 #[allow(unsafe_code, reason = "calls the CUDA driver")]
 mod gpu;
+mod map;
 mod progress;
 mod ptx;
 #[allow(unsafe_code, reason = "hands memory to kernels")]

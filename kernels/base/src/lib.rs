@@ -20,6 +20,7 @@ pub mod fresnel;
 pub mod lanes;
 pub mod lattice;
 pub mod launch;
+pub mod map;
 pub mod math;
 pub mod random;
 pub mod stack;

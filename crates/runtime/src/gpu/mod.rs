@@ -1,6 +1,7 @@
 //! Batches on an NVIDIA GPU, through the driver alone.
 
 mod blocks;
+mod map;
 mod memory;
 mod slot;
 mod stream;
@@ -43,6 +44,8 @@ pub(crate) struct Gpu {
     slots: Mutex<Vec<Slot>>,
     /// Those that no stream is using, kept likewise.
     channels: Mutex<Vec<stream::Channel>>,
+    /// Those that no map is using, kept likewise.
+    berths: Mutex<Vec<map::Berth>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -101,6 +104,7 @@ impl Gpu {
             functions: Mutex::default(),
             slots: Mutex::default(),
             channels: Mutex::default(),
+            berths: Mutex::default(),
         })
     }
 

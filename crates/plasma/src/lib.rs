@@ -1,0 +1,5 @@
+//! Photora's solver for ion fractions and spectra of hot plasma (internal).
+
+mod error;
+
+pub use error::PlasmaError;

@@ -1,0 +1,5 @@
+//! The GPU's entry points. The runtime compiles only those that a run uses.
+
+// Ion fractions.
+
+// Spectra.
