@@ -1,10 +1,11 @@
 //! Readers and writers of the files that Photora exchanges (internal).
 //!
 //! A reader knows a file by its content, not its name, and fails with a [`FormatError`] that gives the file, the line
-//! and the cause. A writer fails with an [`std::io::Error`] that names the file. `docs/file-formats.md` describes what
-//! each reader accepts.
+//! and the cause. A writer fails with an [`std::io::Error`] that names the file. `docs/file-formats.md` and
+//! `docs/plasma-files.md` describe what each reader accepts.
 
 mod array;
+mod atomic;
 mod binary;
 mod coating;
 mod curve;
@@ -21,6 +22,10 @@ mod table;
 mod text;
 
 pub use array::{Array, read_array};
+pub use atomic::{
+    ChiantiLevels, IonFractions, chianti_from_environment, read_abundances, read_atomic_data,
+    read_ion_fractions,
+};
 pub use coating::read_coating;
 pub use curve::{Curve, read_pulse_shape, read_pump_spectrum};
 pub use error::FormatError;

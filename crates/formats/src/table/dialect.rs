@@ -69,7 +69,7 @@ pub(super) fn starts_like_number(text: &str) -> bool {
 }
 
 /// `line` without its comment and the space around it.
-pub(super) fn content(line: &str) -> &str {
+pub(crate) fn content(line: &str) -> &str {
     let line = line.trim();
     if line.starts_with(['%', '!']) {
         return "";

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{FormatError, Result, excerpt};
 use crate::text::{MAX_TABLE_BYTES, read_text};
-pub(crate) use dialect::number;
-use dialect::{Dialect, content, pieces, starts_like_number};
+use dialect::{Dialect, pieces, starts_like_number};
+pub(crate) use dialect::{content, number};
 pub(crate) use header::{Column, Role};
 
 /// The greatest number of values in a text file.

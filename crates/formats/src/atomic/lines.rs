@@ -1,0 +1,193 @@
+//! The lines of a file of atomic data, whose rows differ in width and may start with a word.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::path::Path;
+
+use photora_atomic::{InvalidData, Ion, Rate};
+
+use crate::binary::whole;
+use crate::error::{FormatError, Result, excerpt};
+use crate::table::{content, number};
+use crate::text::read_text;
+
+const MAX_BYTES: u64 = 32 << 20;
+const MAX_LINES: usize = 100_000;
+
+/// The text of a file of atomic data.
+pub(super) fn text_of(file: &Path) -> Result<String> {
+    read_text(file, MAX_BYTES).map_err(|mut error| {
+        if error.cause.contains("binary data") {
+            error.line = None;
+            error.cause += ". If it is an archive, unpack it and give the folder";
+        }
+        error
+    })
+}
+
+/// A line with data, without its comment.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    file: &'a Path,
+    number: usize,
+    text: &'a str,
+}
+
+/// The lines of `text` that are neither blank nor comments; at least one.
+pub(super) fn lines<'a>(text: &'a str, file: &'a Path) -> Result<Vec<Line<'a>>> {
+    let lines: Vec<_> = (1..)
+        .zip(text.lines())
+        .map(|(number, text)| Line {
+            file,
+            number,
+            text: content(text),
+        })
+        .filter(|line| {
+            line.text
+                .contains(|c: char| !c.is_whitespace() && !",;\"".contains(c))
+        })
+        .take(MAX_LINES + 1)
+        .collect();
+    match lines.len() {
+        0 => Err(FormatError::new(file, "the file holds no data")),
+        1..=MAX_LINES => Ok(lines),
+        _ => Err(lines[MAX_LINES].error(format!("more than the limit of {MAX_LINES} lines"))),
+    }
+}
+
+/// The lines before and after the first one of `-1`s, without which the file is incomplete.
+pub(super) fn split_at_end<'a, 'b>(
+    lines: &'b [Line<'a>],
+) -> Option<(&'b [Line<'a>], &'b [Line<'a>])> {
+    let end = lines.iter().position(Line::is_end)?;
+    Some((&lines[..end], &lines[end + 1..]))
+}
+
+/// The error of a file whose data do not end with `-1`.
+pub(super) fn cut_short(lines: &[Line]) -> FormatError {
+    lines[lines.len() - 1].error("the file ends before the line `-1` that closes its data")
+}
+
+/// The number in a field; a comma that is left in one is a decimal sign.
+pub(super) fn value_of(field: &str) -> Option<f64> {
+    number(field).or_else(|| number(&field.replace(',', ".")))
+}
+
+impl<'a> Line<'a> {
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// The words and numbers. An empty cell before the last one is an empty field.
+    pub fn fields(&self) -> Vec<&'a str> {
+        // Spreadsheets with a decimal comma separate by semicolons or tabs.
+        let mark =
+            match self.text.contains(';') || self.text.contains('\t') && !self.text.contains('.') {
+                true => ';',
+                false => ',',
+            };
+        let mut fields = Vec::new();
+        for cell in self.text.trim_end_matches([mark, ' ', '\t']).split(mark) {
+            let before = fields.len();
+            let words = cell.split(|c: char| c.is_whitespace() || c == '"');
+            fields.extend(words.filter(|word| !word.is_empty()));
+            if fields.len() == before {
+                fields.push("");
+            }
+        }
+        fields
+    }
+
+    pub fn is_end(&self) -> bool {
+        self.text.starts_with("-1") && self.fields().iter().all(|field| *field == "-1")
+    }
+
+    /// Whether the line holds words, and no number.
+    pub fn is_heading(&self) -> bool {
+        self.fields().iter().all(|field| value_of(field).is_none())
+    }
+
+    pub fn error(&self, cause: impl Into<String>) -> FormatError {
+        FormatError::new(self.file, cause).on_line(self.number)
+    }
+
+    /// Places the model's refusal of some numbers on this line.
+    pub fn accept<T>(&self, built: std::result::Result<T, InvalidData>) -> Result<T> {
+        built.map_err(|invalid| self.error(invalid.0))
+    }
+
+    pub fn require(&self, condition: bool, cause: &str) -> Result<()> {
+        if condition {
+            Ok(())
+        } else {
+            Err(self.error(cause))
+        }
+    }
+
+    pub fn value(&self, field: &str) -> Result<f64> {
+        value_of(field).ok_or_else(|| match field {
+            "" => self.error("a value is missing"),
+            _ => self.error(format!("{} is not a finite number", excerpt(field))),
+        })
+    }
+
+    pub fn values(&self, fields: &[&str]) -> Result<Vec<f64>> {
+        fields.iter().map(|field| self.value(field)).collect()
+    }
+
+    pub fn numbers(&self) -> Result<Vec<f64>> {
+        self.values(&self.fields())
+    }
+
+    /// Exactly `N` numbers, which `names` lists for the message.
+    pub fn row<const N: usize>(&self, names: &str) -> Result<[f64; N]> {
+        let numbers = self.numbers()?;
+        (numbers[..].try_into()).map_err(|_| self.wrong_width(names))
+    }
+
+    pub fn wrong_width(&self, names: &str) -> FormatError {
+        self.error(format!(
+            "this row has {} values; expected {names}",
+            self.fields().len()
+        ))
+    }
+
+    /// The ion with this atomic number and charge; none for an element beyond zinc, which is passed over.
+    pub fn ion(&self, atomic_number: f64, charge: f64) -> Result<Option<Ion>> {
+        match whole(atomic_number).zip(whole(charge)) {
+            Some((z @ 1..=118, charge)) if charge <= z => Ok(Ion::new(z, charge)),
+            _ => Err(self.error(format!(
+                "there is no ion with Z = {atomic_number} and charge {charge}"
+            ))),
+        }
+    }
+
+    /// `rate`, unless it is far beyond any real one, as after a slip of a column or an exponent.
+    pub fn plausible(&self, rate: Rate) -> Result<Rate> {
+        match [1e4, 1e6, 1e8]
+            .iter()
+            .find(|&&temperature_k| rate.at(temperature_k) > 1.0)
+        {
+            Some(temperature_k) => {
+                Err(self.error(format!("the rate exceeds 1 cm³/s at {temperature_k:e} K")))
+            }
+            None => Ok(rate),
+        }
+    }
+}
+
+/// Refuses a second row for the same thing.
+pub(super) struct Once<K>(HashMap<K, usize>);
+
+impl<K: Eq + Hash> Once<K> {
+    pub fn new() -> Self {
+        Self(HashMap::new())
+    }
+
+    pub fn note(&mut self, key: K, line: &Line) -> Result<()> {
+        match self.0.insert(key, line.number) {
+            Some(earlier) => Err(line.error(format!("this row repeats what line {earlier} gives"))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Verner's fits of photoionization cross sections, which serve capture into ground levels.
+
+use std::collections::BTreeMap;
+
+use photora_atomic::{
+    AtomicData, BUILT_IN, CrossSection, Ion, Level, Quantity, Verner1995, Verner1996,
+};
+
+use super::lines::{Line, Once, cut_short, split_at_end};
+use crate::binary::whole;
+use crate::error::Result;
+
+/// l of `phfit`'s shells: 1s, 2s, 2p, 3s, 3p, 3d, 4s.
+const SHELL_ORBITALS: [u8; 7] = [0, 0, 1, 0, 1, 2, 0];
+
+/// The fit of 1995, from E0, σ0, ya, P and yw.
+pub(super) fn form_1995(
+    line: &Line,
+    l: u8,
+    [e0_ev, sigma0_mb, ya, p, yw]: [f64; 5],
+) -> Result<CrossSection> {
+    let fit = Verner1995 {
+        l,
+        e0_ev,
+        sigma0_mb,
+        ya,
+        p,
+        yw,
+    };
+    plausible(line, [e0_ev, sigma0_mb, ya], CrossSection::Verner1995(fit))
+}
+
+/// The fit of 1996, from E0, σ0, ya, P, yw, y0 and y1.
+fn form_1996(line: &Line, [e0_ev, sigma0_mb, ya, p, yw, y0, y1]: [f64; 7]) -> Result<CrossSection> {
+    let fit = Verner1996 {
+        e0_ev,
+        sigma0_mb,
+        ya,
+        p,
+        yw,
+        y0,
+        y1,
+    };
+    plausible(line, [e0_ev, sigma0_mb, ya], CrossSection::Verner1996(fit))
+}
+
+fn plausible(line: &Line, scales: [f64; 3], cross_section: CrossSection) -> Result<CrossSection> {
+    line.require(
+        scales.iter().all(|&scale| scale > 0.0),
+        "E0, σ0 and ya must be positive",
+    )?;
+    let level = Level {
+        binding_ev: 1.0,
+        weight_ratio: 1.0,
+        cross_section,
+    };
+    let is_real = |energy_ev| level.cross_section_cm2(energy_ev) < 1e-10;
+    line.require(
+        [1e4, 1e6].into_iter().all(is_real),
+        "the cross section is far beyond any real one",
+    )?;
+    Ok(level.cross_section)
+}
+
+/// Gives the ground level of `absorber` this cross section, and keeps its energy and weight and the other levels.
+pub(super) fn set_ground(
+    data: &mut AtomicData,
+    absorber: Ion,
+    cross_section: CrossSection,
+    source: &str,
+) {
+    const JOINT: &str = " for the ground level, else ";
+    let Some(capturing) = absorber.ionized() else {
+        return;
+    };
+    let mut levels = data.levels(capturing).to_vec();
+    if let Some(ground) = levels.first_mut() {
+        ground.cross_section = cross_section;
+        let before = data.source(Quantity::Levels, capturing).unwrap_or(BUILT_IN);
+        let others = before
+            .split_once(JOINT)
+            .map_or(before, |(_, others)| others);
+        let source = format!("{source}{JOINT}{others}");
+        data.set_levels(capturing, levels, &source);
+    }
+}
+
+/// Verner et al. (1996), as `photo.dat`.
+pub(super) fn read_1996(lines: &[Line], name: &str, data: &mut AtomicData) -> Result<()> {
+    let (source, mut once) = (format!("Verner ({name})"), Once::new());
+    for line in lines {
+        let [z, electrons, _, _, fit @ ..] =
+            line.row::<11>("Verner's Z, N, Eth, Emax, E0, σ0, ya, P, yw, y0, y1")?;
+        if let Some(ion) = line.ion(z, z - electrons)? {
+            once.note(ion, line)?;
+            set_ground(data, ion, form_1996(line, fit)?, &source);
+        }
+    }
+    Ok(())
+}
+
+/// Cloudy's `phfit.dat` after its date: the fit of 1996 where there is one, else that of 1995 for the least bound shell.
+pub(super) fn read_phfit(lines: &[Line], name: &str, data: &mut AtomicData) -> Result<()> {
+    const INDEX_ROWS: usize = 3;
+    let (shells, rest) = split_at_end(lines).ok_or_else(|| cut_short(lines))?;
+    let (grounds, _) = split_at_end(rest).ok_or_else(|| cut_short(lines))?;
+    let (mut fits, mut once) = (BTreeMap::new(), Once::new());
+    for line in shells.iter().skip(INDEX_ROWS) {
+        let [shell, electrons, z, threshold_ev, fit @ ..] =
+            line.row::<9>("shell, N-1, Z-1, Eth, E0, σ0, ya, P, yw")?;
+        let l = (whole(shell).and_then(|shell| SHELL_ORBITALS.get(shell)))
+            .ok_or_else(|| line.error("the shell must be 0 to 6"))?;
+        if let Some(ion) = line.ion(z + 1.0, z - electrons)? {
+            once.note((ion, whole(shell)), line)?;
+            let fit = form_1995(line, *l, fit)?;
+            if fits
+                .get(&ion)
+                .is_none_or(|(least_ev, _)| threshold_ev < *least_ev)
+            {
+                fits.insert(ion, (threshold_ev, fit));
+            }
+        }
+    }
+    for line in grounds {
+        let [electrons, z, fit @ ..] = line.row::<9>("N-1, Z-1, E0, σ0, ya, P, yw, y0, y1")?;
+        if let Some(ion) = line.ion(z + 1.0, z - electrons)? {
+            once.note((ion, None), line)?;
+            fits.insert(ion, (0.0, form_1996(line, fit)?));
+        }
+    }
+    let source = format!("Verner ({name})");
+    for (ion, (_, fit)) in fits {
+        set_ground(data, ion, fit, &source);
+    }
+    Ok(())
+}
