@@ -1,5 +1,6 @@
 //! Photora's solver for ion fractions and spectra of hot plasma (internal).
 
 mod error;
+pub mod spectrum;
 
 pub use error::PlasmaError;

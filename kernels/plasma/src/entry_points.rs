@@ -3,3 +3,6 @@
 // Ion fractions.
 
 // Spectra.
+photora_kernel_base::map_entry_points! {
+    plasma_continuum: crate::continuum::Continuum => crate::continuum::run_thread;
+}

@@ -10,6 +10,7 @@
     reason = "indexed loops of fixed length unroll reliably"
 )]
 
+pub mod continuum;
 #[cfg(target_os = "cuda")]
 #[allow(unsafe_code, reason = "entry points")]
 mod entry_points;
