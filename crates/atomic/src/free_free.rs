@@ -1,6 +1,9 @@
 //! The thermally averaged free-free Gaunt factor.
 
+use std::f64::consts::{LN_10, PI};
+
 use crate::constants::{BOLTZMANN_EV_PER_K, RYDBERG_EV};
+use crate::numerics::b_spline_coefficients;
 use crate::{InvalidData, builtin, require};
 
 /// The factor G in the free-free power, 1.65429e-23 q² T^-½ G exp(-E/kT) erg cm³/s per eV.
@@ -19,20 +22,20 @@ impl FreeFreeGaunt {
         let log_gamma2 = (charge.pow(2) as f64 * RYDBERG_EV / kt).log10();
         let log_u = (energy_ev / kt).log10();
         match self {
-            Self::Computed => builtin::free_free_gaunt(log_gamma2, log_u, kt),
+            Self::Computed => builtin::free_free::gaunt(charge, log_gamma2, log_u),
             Self::Table(table) => table.at(log_gamma2, log_u),
         }
     }
 }
 
-/// Positive values on an even grid, interpolated by cubics in their logarithm and held at the
-/// border beyond it.
+/// Positive values on an even grid, with a bicubic spline through their logarithms.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GauntTable {
     first: [f64; 2],
     step: f64,
+    /// The B-splines along γ², which are two more than the table's columns.
     columns: usize,
-    logarithms: Vec<f64>,
+    coefficients: Vec<f64>,
 }
 
 impl GauntTable {
@@ -57,42 +60,61 @@ impl GauntTable {
             values.iter().all(|value| value.is_finite() && *value > 0.0),
             "Gaunt factors must be positive and finite",
         )?;
-        let logarithms = values.iter().map(|value| value.ln()).collect();
+        let logarithms: Vec<f64> = values.iter().map(|value| value.ln()).collect();
+        let rows: Vec<Vec<f64>> = logarithms
+            .chunks(columns)
+            .map(b_spline_coefficients)
+            .collect();
+        let columns = columns + 2;
+        let mut coefficients = vec![0.0; columns * (rows.len() + 2)];
+        for column in 0..columns {
+            let down: Vec<f64> = rows.iter().map(|row| row[column]).collect();
+            for (row, coefficient) in b_spline_coefficients(&down).into_iter().enumerate() {
+                coefficients[row * columns + column] = coefficient;
+            }
+        }
         Ok(Self {
             first: [first_log_gamma2, first_log_u],
             step,
             columns,
-            logarithms,
+            coefficients,
         })
     }
 
-    /// The value at log₁₀(q² Ry/kT) and log₁₀(E/kT).
+    /// G at log₁₀(q² Ry/kT) and log₁₀(E/kT). Below the lowest energy it follows the soft-photon
+    /// limit, -(√3/π) ln E, down to 1e-300 kT; beyond the other borders it is constant.
     pub fn at(&self, log_gamma2: f64, log_u: f64) -> f64 {
-        let rows = self.logarithms.len() / self.columns;
-        let (column, across) =
-            cubic_weights((log_gamma2 - self.first[0]) / self.step, self.columns);
-        let (row, down) = cubic_weights((log_u - self.first[1]) / self.step, rows);
+        let decades_below = (self.first[1] - log_u.max(-300.0)).max(0.0);
+        self.held(log_gamma2, log_u) + 3f64.sqrt() / PI * LN_10 * decades_below
+    }
+
+    /// The spline, constant beyond every border.
+    pub(crate) fn held(&self, log_gamma2: f64, log_u: f64) -> f64 {
+        let rows = self.coefficients.len() / self.columns;
+        let (column, across) = b_splines((log_gamma2 - self.first[0]) / self.step, self.columns);
+        let (row, down) = b_splines((log_u - self.first[1]) / self.step, rows);
         let mut sum = 0.0;
         for (offset, weight) in down.iter().enumerate() {
-            let values = &self.logarithms[(row + offset) * self.columns + column..][..4];
+            let values = &self.coefficients[(row + offset) * self.columns + column..][..4];
             sum += weight * values.iter().zip(across).map(|(v, w)| v * w).sum::<f64>();
         }
         sum.exp()
     }
 }
 
-/// The first of the four nodes around `place`, of `count`, and Lagrange's weights for them.
-fn cubic_weights(place: f64, count: usize) -> (usize, [f64; 4]) {
-    let place = place.clamp(0.0, (count - 1) as f64);
-    let first = (place as usize).saturating_sub(1).min(count - 4);
-    let [a, b, c, d] = [0.0, 1.0, 2.0, 3.0].map(|node| place - first as f64 - node);
+/// The first of the four B-splines, of `count`, that are not zero at `place`, and their values.
+fn b_splines(place: f64, count: usize) -> (usize, [f64; 4]) {
+    let place = place.clamp(0.0, (count - 3) as f64);
+    let first = (place as usize).min(count - 4);
+    let t = place - first as f64;
+    let inner = |t: f64| 2.0 / 3.0 - t * t * (1.0 - 0.5 * t);
     (
         first,
         [
-            -b * c * d / 6.0,
-            a * c * d / 2.0,
-            -a * b * d / 2.0,
-            a * b * c / 6.0,
+            (1.0 - t).powi(3) / 6.0,
+            inner(t),
+            inner(1.0 - t),
+            t.powi(3) / 6.0,
         ],
     )
 }

@@ -15,6 +15,7 @@ mod free_free;
 mod level;
 mod numerics;
 mod rate;
+pub mod shells;
 mod sources;
 
 pub use abundances::Abundances;

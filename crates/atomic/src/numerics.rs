@@ -79,6 +79,21 @@ impl Spline {
     }
 }
 
+/// The coefficients of the cubic B-splines, one more at each end, that add up to the not-a-knot
+/// spline through at least four evenly spaced `values`.
+pub fn b_spline_coefficients(values: &[f64]) -> Vec<f64> {
+    let slopes: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let second = second_derivatives(&vec![1.0; slopes.len()], &slopes);
+    let inner: Vec<f64> = values
+        .iter()
+        .zip(&second)
+        .map(|(y, bend)| y - bend / 6.0)
+        .collect();
+    let beyond = |end: usize, next: usize| second[end] + 2.0 * inner[end] - inner[next];
+    let last = slopes.len();
+    [&[beyond(0, 1)][..], &inner, &[beyond(last, last - 1)]].concat()
+}
+
 /// Solves the tridiagonal system of a not-a-knot spline, its two end unknowns eliminated.
 fn second_derivatives(widths: &[f64], slopes: &[f64]) -> Vec<f64> {
     let last = widths.len();

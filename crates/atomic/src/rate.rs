@@ -69,6 +69,8 @@ pub enum Rate {
     },
     /// Values at listed temperatures.
     Table(RateTable),
+    /// A computed rate: its natural logarithm over that of T, and a power law beyond.
+    Spline(Spline),
 }
 
 impl Rate {
@@ -109,6 +111,7 @@ impl Rate {
             Self::Shull { a, b, t0_k, t1_k } => resonances(&[(a, t0_k), (a * b, t0_k + t1_k)], t),
             Self::PowerLaw { a, exponent } => a * (t / 1e4).powf(-exponent),
             Self::Table(ref table) => table.at(t),
+            Self::Spline(ref spline) => spline.continued(t.ln()).exp(),
         };
         // Some published fits have negative terms, which win far outside their range.
         if rate > 0.0 { rate.min(f64::MAX) } else { 0.0 }
@@ -119,15 +122,18 @@ impl Rate {
         let squared = charge.pow(2).max(1) as f64;
         match self {
             Self::Zero => [0.0, f64::INFINITY],
-            Self::Dere(fit) => fit.range_k(),
+            Self::Spline(spline) => spline.range().map(f64::exp),
             Self::Table(table) => table.range_k(),
             Self::Voronov { .. } => [1e4, 2e4 / BOLTZMANN_EV_PER_K],
             Self::BadnellRadiative { .. } | Self::BadnellDielectronic(_) => {
                 [10.0 * squared, 1e7 * squared]
             }
-            Self::Chianti(_) | Self::Mazzotta(_) | Self::Shull { .. } | Self::PowerLaw { .. } => {
-                [1e4, 1e9]
-            }
+            // Dere's fits start where kT is about I/30. Below that their threshold law holds.
+            Self::Dere(_)
+            | Self::Chianti(_)
+            | Self::Mazzotta(_)
+            | Self::Shull { .. }
+            | Self::PowerLaw { .. } => [1e4, 1e9],
         }
     }
 }
@@ -160,11 +166,6 @@ impl DereFit {
         let x = 1.0 - std::f64::consts::LN_2 / (t + 2.0).ln();
         let e1 = scaled_e1(1.0 / t) * (-1.0 / t).exp();
         1e-6 * e1 * self.scaled_rate.clamped(x) / (self.energy_ev * (t * self.energy_ev).sqrt())
-    }
-
-    /// Every fit ends at 1e9 K.
-    fn range_k(&self) -> [f64; 2] {
-        [self.lowest_k, 1e9]
     }
 }
 

@@ -1,47 +1,38 @@
-//! The built-in model. For now it has Kramers' levels and Seaton's rate.
+//! The built-in model. Each part is computed when it is first asked for, and then kept.
 
-mod tables;
+mod bound_free;
+mod dielectronic;
+pub mod free_free;
+mod levels;
+mod sommerfeld;
+pub mod tables;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::OnceLock;
 
 pub use tables::{abundances, ionization_energy_ev};
 
-use crate::constants::RYDBERG_EV;
-use crate::{BoundFreeGaunt, CrossSection, Ion, Level, Quantity, Rate};
+use crate::{Ion, Level, Quantity, Rate};
 
+type PerIon<T> = [OnceLock<T>; Ion::COUNT];
+
+/// An ion's rate of a process that it can undergo; zero for what is no such rate.
 pub fn rate(quantity: Quantity, ion: Ion) -> &'static Rate {
-    static RADIATIVE: LazyLock<Vec<Rate>> = LazyLock::new(|| {
-        let rate = |q: f64| Rate::PowerLaw {
-            a: 4e-13 * q.powf(2.4),
-            exponent: 0.7,
-        };
-        Ion::all().map(|ion| rate(ion.charge() as f64)).collect()
-    });
+    static RADIATIVE: PerIon<Rate> = [const { OnceLock::new() }; Ion::COUNT];
+    static DIELECTRONIC: PerIon<Rate> = [const { OnceLock::new() }; Ion::COUNT];
     match quantity {
         Quantity::Ionization => tables::ionization_rate(ion),
-        Quantity::RadiativeRecombination => &RADIATIVE[ion.index()],
+        Quantity::RadiativeRecombination => {
+            RADIATIVE[ion.index()].get_or_init(|| levels::radiative_rate(levels(ion)))
+        }
+        Quantity::DielectronicRecombination => {
+            DIELECTRONIC[ion.index()].get_or_init(|| dielectronic::rate(ion))
+        }
         _ => &Rate::Zero,
     }
 }
 
+/// The levels into which an ion captures.
 pub fn levels(ion: Ion) -> &'static [Level] {
-    static LEVELS: LazyLock<Vec<Vec<Level>>> = LazyLock::new(|| {
-        let gaunt = Arc::new(BoundFreeGaunt::from_table(&[1.0, 2.0], &[1.0, 1.0]).expect("valid"));
-        let level = |ion: Ion, n: f64| Level {
-            binding_ev: RYDBERG_EV * (ion.charge() as f64 / n).powi(2),
-            weight_ratio: 2.0 * n * n,
-            cross_section: CrossSection::Hydrogenic {
-                n,
-                gaunt: gaunt.clone(),
-            },
-        };
-        Ion::all()
-            .map(|ion| (1..=20).map(|n| level(ion, f64::from(n))).collect())
-            .collect()
-    });
-    &LEVELS[ion.index()]
-}
-
-pub fn free_free_gaunt(_log_gamma2: f64, log_u: f64, _kt_ev: f64) -> f64 {
-    1.2 * 10f64.powf(-0.2 * log_u.clamp(-6.0, 6.0))
+    static LEVELS: PerIon<Vec<Level>> = [const { OnceLock::new() }; Ion::COUNT];
+    LEVELS[ion.index()].get_or_init(|| levels::levels(ion))
 }
