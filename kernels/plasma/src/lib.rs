@@ -14,6 +14,7 @@ pub mod continuum;
 #[cfg(target_os = "cuda")]
 #[allow(unsafe_code, reason = "entry points")]
 mod entry_points;
+pub mod ions;
 
 /// One of the kernels that `cargo xtask ptx` has compiled for the GPU.
 #[cfg(not(target_os = "cuda"))]
