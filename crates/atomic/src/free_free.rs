@@ -26,6 +26,38 @@ impl FreeFreeGaunt {
             Self::Table(table) => table.at(log_gamma2, log_u),
         }
     }
+
+    /// Σ weight × G over pairs of a charge and its weight, as a function of the energy in eV.
+    /// For many energies it is far quicker than [`Self::at`].
+    pub fn weighted_sum(
+        &self,
+        temperature_k: f64,
+        weights: &[(usize, f64)],
+    ) -> impl Fn(f64) -> f64 {
+        let kt = BOLTZMANN_EV_PER_K * temperature_k;
+        let log_gamma2 = move |charge: usize| (charge.pow(2) as f64 * RYDBERG_EV / kt).log10();
+        let (table, correction) = match self {
+            Self::Computed => {
+                let [table, correction] = &*builtin::free_free::TABLES;
+                (table, Some((correction, log_gamma2(1))))
+            }
+            Self::Table(table) => (table, None),
+        };
+        let columns: Vec<_> = weights
+            .iter()
+            .map(|&(charge, weight)| (table.column(log_gamma2(charge)), weight))
+            .collect();
+        move |energy_ev| {
+            let log_u = (energy_ev / kt).log10();
+            let ((row, down), soft) = (table.rows_at(log_u), table.soft_photons(log_u));
+            let terms = columns.iter().map(|(column, weight)| {
+                let products = column[row..row + 4].iter().zip(down).map(|(v, w)| v * w);
+                weight * (products.sum::<f64>().exp() + soft)
+            });
+            let factor = correction.map_or(1.0, |(table, place)| table.held(place, log_u));
+            factor * terms.sum::<f64>()
+        }
+    }
 }
 
 /// Positive values on an even grid, with a bicubic spline through their logarithms.
@@ -84,15 +116,39 @@ impl GauntTable {
     /// G at log₁₀(q² Ry/kT) and log₁₀(E/kT). Below the lowest energy it follows the soft-photon
     /// limit, -(√3/π) ln E, down to 1e-300 kT; beyond the other borders it is constant.
     pub fn at(&self, log_gamma2: f64, log_u: f64) -> f64 {
+        self.held(log_gamma2, log_u) + self.soft_photons(log_u)
+    }
+
+    /// What G gains below the lowest energy.
+    fn soft_photons(&self, log_u: f64) -> f64 {
         let decades_below = (self.first[1] - log_u.max(-300.0)).max(0.0);
-        self.held(log_gamma2, log_u) + 3f64.sqrt() / PI * LN_10 * decades_below
+        3f64.sqrt() / PI * LN_10 * decades_below
+    }
+
+    /// The B-splines along u that are not zero at `log_u`.
+    fn rows_at(&self, log_u: f64) -> (usize, [f64; 4]) {
+        let rows = self.coefficients.len() / self.columns;
+        b_splines((log_u - self.first[1]) / self.step, rows)
+    }
+
+    /// The coefficients of the B-splines along u, at one γ².
+    fn column(&self, log_gamma2: f64) -> Vec<f64> {
+        let (first, across) = b_splines((log_gamma2 - self.first[0]) / self.step, self.columns);
+        let rows = self.coefficients.chunks_exact(self.columns);
+        rows.map(|row| {
+            row[first..first + 4]
+                .iter()
+                .zip(across)
+                .map(|(v, w)| v * w)
+                .sum()
+        })
+        .collect()
     }
 
     /// The spline, constant beyond every border.
     pub(crate) fn held(&self, log_gamma2: f64, log_u: f64) -> f64 {
-        let rows = self.coefficients.len() / self.columns;
         let (column, across) = b_splines((log_gamma2 - self.first[0]) / self.step, self.columns);
-        let (row, down) = b_splines((log_u - self.first[1]) / self.step, rows);
+        let (row, down) = self.rows_at(log_u);
         let mut sum = 0.0;
         for (offset, weight) in down.iter().enumerate() {
             let values = &self.coefficients[(row + offset) * self.columns + column..][..4];

@@ -18,10 +18,12 @@ const PHOTON: RangeInclusive<i32> = -32..=12;
 /// The electron's final energy over kT, in steps.
 const ELECTRON: RangeInclusive<i32> = -22..=6;
 
+/// Sommerfeld's factor, and the correction, which is read at hydrogen's γ².
+pub static TABLES: LazyLock<[GauntTable; 2]> =
+    LazyLock::new(|| [non_relativistic(), relativistic_correction()]);
+
 /// G at log₁₀ γ² and log₁₀ u, for an ion of this charge.
 pub fn gaunt(charge: usize, log_gamma2: f64, log_u: f64) -> f64 {
-    static TABLES: LazyLock<[GauntTable; 2]> =
-        LazyLock::new(|| [non_relativistic(), relativistic_correction()]);
     let [gaunt, correction] = &*TABLES;
     let of_hydrogen = log_gamma2 - 2.0 * (charge.max(1) as f64).log10();
     gaunt.at(log_gamma2, log_u) * correction.held(of_hydrogen, log_u)

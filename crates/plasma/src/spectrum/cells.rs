@@ -1,6 +1,7 @@
 //! The cells that emit, and the ions in them.
 
 use crate::PlasmaError;
+use crate::ions::exact::equilibrium;
 use photora_atomic::{Abundances, AtomicData, Element, Ion};
 
 /// The temperatures of cells that emit.
@@ -154,19 +155,4 @@ impl Mixture {
             first = stages.end;
         }
     }
-}
-
-fn equilibrium(data: &AtomicData, element: Element, temperature_k: f64) -> Vec<f64> {
-    let mut logarithms = vec![0.0];
-    for (ion, above) in element.ions().zip(element.ions().skip(1)) {
-        let ratio = data.ionization_rate(ion, temperature_k)
-            / data.recombination_rate(above, temperature_k).max(1e-300);
-        logarithms.push(logarithms[ion.charge()] + ratio.max(1e-300).ln());
-    }
-    let largest = logarithms.iter().copied().fold(0.0, f64::max);
-    let total: f64 = logarithms.iter().map(|x| (x - largest).exp()).sum();
-    logarithms
-        .iter()
-        .map(|x| (x - largest).exp() / total)
-        .collect()
 }

@@ -36,7 +36,13 @@ impl<'a> FreeFree<'a> {
     }
 
     /// Photons in cm³/s per eV, per n_e n_H, without the factor exp(−E/kT).
-    pub fn photons(&self, energy_ev: f64) -> f64 {
+    pub fn photons(&self) -> impl Fn(f64) -> f64 {
+        let power = self.gaunt.weighted_sum(self.temperature_k, &self.strengths);
+        move |energy_ev| power(energy_ev) / energy_ev
+    }
+
+    /// The same, charge by charge, for the reference.
+    pub fn photons_by_charge(&self, energy_ev: f64) -> f64 {
         let powers = self.strengths.iter().map(|&(charge, strength)| {
             strength * self.gaunt.at(charge, self.temperature_k, energy_ev)
         });
@@ -50,11 +56,12 @@ impl<'a> FreeFree<'a> {
     pub fn power(&self) -> f64 {
         const STEP: f64 = 0.4;
         let kt = BOLTZMANN_EV_PER_K * self.temperature_k;
+        let photons = self.photons();
         let powers = (-7..=8).map(|node| {
             let t = STEP * f64::from(node);
             let u = (t - (-t).exp()).exp();
             let width_ev = kt * u * (1.0 + (-t).exp()) * STEP;
-            self.photons(kt * u) * kt * u * (-u).exp() * width_ev
+            photons(kt * u) * kt * u * (-u).exp() * width_ev
         });
         ERG_PER_EV * powers.sum::<f64>()
     }

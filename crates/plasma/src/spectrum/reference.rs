@@ -51,7 +51,7 @@ pub(super) fn photons(
         };
         let mut sum = 0.0;
         if settings.processes.free_free {
-            sum += above(0.0, &|energy_ev| free_free.photons(energy_ev));
+            sum += above(0.0, &|energy_ev| free_free.photons_by_charge(energy_ev));
         }
         for (&ion, &population) in mixture.ions.iter().zip(&populations) {
             if settings.processes.recombination && population != 0.0 {

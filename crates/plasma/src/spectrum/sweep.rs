@@ -98,15 +98,21 @@ impl Sweep {
         row[0] = 1.0 / kt;
         let (weights, polynomials) = row[FIRST_ION_INPUT..].split_at_mut(mixture.ions.len());
         mixture.populations(states, index, weights);
-        let gaunt = mixture.data.free_free();
-        let free_free = FreeFree::new(gaunt, temperature_k, &mixture.ions, weights);
+        if !polynomials.is_empty() {
+            let gaunt = mixture.data.free_free();
+            let free_free = FreeFree::new(gaunt, temperature_k, &mixture.ions, weights);
+            let photons = free_free.photons();
+            let polynomials = polynomials.chunks_exact_mut(COEFFICIENTS);
+            for (polynomial, panel) in polynomials.zip(self.panels.values()) {
+                let energy_ev = |x| panel.centre_ev + x / panel.scale_per_ev;
+                let values = self
+                    .fitter
+                    .zeros
+                    .map(|x| self.dilation * photons(energy_ev(x)));
+                polynomial.copy_from_slice(&self.fitter.through(&values));
+            }
+        }
         let factor = self.dilation / (kt * kt.sqrt());
         weights.iter_mut().for_each(|weight| *weight *= factor);
-        let polynomials = polynomials.chunks_exact_mut(COEFFICIENTS);
-        for (polynomial, panel) in polynomials.zip(self.panels.values()) {
-            let photons = |x| free_free.photons(panel.centre_ev + x / panel.scale_per_ev);
-            let values = self.fitter.zeros.map(|x| self.dilation * photons(x));
-            polynomial.copy_from_slice(&self.fitter.through(&values));
-        }
     }
 }

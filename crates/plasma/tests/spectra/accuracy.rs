@@ -82,6 +82,9 @@ fn one_level_gives_the_worked_example() {
     let (ion, mut data) = (Ion::new(8, 8).unwrap(), AtomicData::built_in());
     let mut ground = data.levels(ion)[0].clone();
     ground.binding_ev = 871.409_747;
+    for other in ion.element().ions() {
+        data.set_levels(other, Vec::new(), "test");
+    }
     data.set_levels(ion, vec![ground], "test");
     let fractions = pure(ion);
     for (quadrature, tolerance) in [(Quadrature::Gauss, 1e-6), (Quadrature::Adaptive, 1e-9)] {
@@ -143,7 +146,9 @@ fn losses_are_the_energy_of_the_spectrum() {
         ] {
             let mut settings = SpectrumSettings::new(edges_ev.clone(), abundances.clone());
             settings.processes = processes;
-            let bins = spectra(settings, cells).into_iter().zip(edges_ev.windows(2));
+            let bins = spectra(settings, cells)
+                .into_iter()
+                .zip(edges_ev.windows(2));
             let power_ev: f64 = bins.map(|(bin, e)| bin * 0.5 * (e[0] + e[1])).sum();
             assert_within(ERG_PER_EV * power_ev, expected, 1e-4);
         }

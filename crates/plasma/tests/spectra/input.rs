@@ -45,11 +45,17 @@ fn unusable_cells_are_refused_by_index() {
     assert_refused(run(Cells::with_fractions(&[1e6], &[1.0])), "not 2 for each");
     assert_eq!(run(Cells::in_equilibrium(&[])), Ok(Vec::new()));
 
-    let (mut sum, two) = (EmissionSum::new(&only(&["He"])), Cells::in_equilibrium(&[1e6, 1e7]));
+    let (mut sum, two) = (
+        EmissionSum::new(&only(&["He"])),
+        Cells::in_equilibrium(&[1e6, 1e7]),
+    );
     assert_refused(sum.add(two, &[1.0, -1.0]), "cell 1: the emission measure");
     assert_refused(sum.add(two, &[1.0]), "1 emission measures for 2 cells");
     assert_eq!(sum.emission_measure(), 0.0);
-    assert_refused(spectrometer.summed(&sum, &Progress::silent()), "other elements");
+    assert_refused(
+        spectrometer.summed(&sum, &Progress::silent()),
+        "other elements",
+    );
 }
 
 #[test]
@@ -57,7 +63,10 @@ fn a_grid_from_zero_is_finite_and_warns() {
     let cells = Cells::in_equilibrium(&[1e7]);
     let from_zero = SpectrumSettings::new(vec![0.0, 1e-9, 10.0], only(&["H"]));
     let from_cut = SpectrumSettings::new(vec![LOWEST_PHOTON_EV, 10.0], only(&["H"]));
-    assert_eq!((from_zero.warnings().len(), from_cut.warnings().len()), (1, 0));
+    assert_eq!(
+        (from_zero.warnings().len(), from_cut.warnings().len()),
+        (1, 0)
+    );
     let found = spectra(from_zero, cells);
     assert_eq!(found[0], 0.0);
     assert_within(found[1], spectra(from_cut, cells)[0], 1e-12);
@@ -77,5 +86,8 @@ fn extreme_temperatures_give_finite_numbers() {
     for losses in bolometer.losses(cells, &progress).unwrap() {
         numbers.extend([losses.recombination, losses.free_free]);
     }
-    assert!(numbers.iter().all(|x| x.is_finite() && *x >= 0.0), "{numbers:?}");
+    assert!(
+        numbers.iter().all(|x| x.is_finite() && *x >= 0.0),
+        "{numbers:?}"
+    );
 }

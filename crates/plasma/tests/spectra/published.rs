@@ -27,7 +27,10 @@ fn chianti() -> Option<&'static Chianti> {
     let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/plasma");
     if !shared.exists() {
         let is_required = std::env::var_os("PHOTORA_REQUIRE_SHARED").is_some();
-        assert!(!is_required, "../shared/plasma is missing, and PHOTORA_REQUIRE_SHARED is set");
+        assert!(
+            !is_required,
+            "../shared/plasma is missing, and PHOTORA_REQUIRE_SHARED is set"
+        );
         // Written past the test harness's capture, so that a passing run shows it too.
         let _ = std::io::stderr().write_all(b"skipped: ../shared/plasma is missing\n");
         return None;
@@ -36,17 +39,22 @@ fn chianti() -> Option<&'static Chianti> {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("spectra-chianti");
         std::fs::create_dir_all(&folder).unwrap();
         let mut tar = std::process::Command::new("tar");
-        tar.arg("-xzf").arg(shared.join("formats/chianti-10.1-subset.tar.gz"));
+        tar.arg("-xzf")
+            .arg(shared.join("formats/chianti-10.1-subset.tar.gz"));
         assert!(tar.arg("-C").arg(&folder).status().unwrap().success());
         let root = folder.join("chianti");
-        let data = read_atomic_data(&[folder], ChiantiLevels::Listed).unwrap().value;
+        let data = read_atomic_data(&[folder], ChiantiLevels::Listed)
+            .unwrap()
+            .value;
         Chianti { shared, root, data }
     }))
 }
 
 impl Chianti {
     fn abundances(&self, name: &str) -> Abundances {
-        read_abundances(&self.root.join("abundance").join(name)).unwrap().value
+        read_abundances(&self.root.join("abundance").join(name))
+            .unwrap()
+            .value
     }
 
     fn fractions(&self, abundances: &Abundances, temperatures_k: &[f64]) -> Vec<f64> {

@@ -62,6 +62,13 @@ fn chunks_of_both_kinds_add_up_however_they_are_cut() {
 
 #[test]
 fn the_summed_benchmark_is_right() {
-    let timing = time_sum(&DEVICE, &AtomicData::built_in(), 300, 20, &Progress::silent()).unwrap();
+    let timing = time_sum(
+        &DEVICE,
+        &AtomicData::built_in(),
+        300,
+        20,
+        &Progress::silent(),
+    )
+    .unwrap();
     assert!(timing.error < 1e-4, "{timing:?}");
 }
