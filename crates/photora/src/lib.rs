@@ -29,6 +29,7 @@ mod case;
 mod error;
 pub mod optical;
 mod options;
+mod plasma;
 mod results;
 mod run;
 mod solver;

@@ -21,7 +21,11 @@ pub(crate) struct Solver {
 }
 
 /// The first is the default.
-pub(crate) const SOLVERS: &[Solver] = &[crate::ase::SOLVER, crate::optical::SOLVER];
+pub(crate) const SOLVERS: &[Solver] = &[
+    crate::ase::SOLVER,
+    crate::optical::SOLVER,
+    crate::plasma::SOLVER,
+];
 
 /// A checked problem.
 pub(crate) trait Job {

@@ -66,6 +66,9 @@ fn takes_prefix(name: &str) -> Option<Unit> {
         // Exact in the SI since 2019.
         "eV" => unit(ENERGY, 1.602_176_634, -19),
         "W" => unit(POWER, 1.0, 0),
+        // The Julian year and the parsec, as the IAU defines them.
+        "yr" => unit(TIME, 3.15576, 7),
+        "pc" => unit(LENGTH, 3.085_677_581_491_367, 16),
         _ => return None,
     })
 }
@@ -76,7 +79,7 @@ fn named(name: &str) -> Option<Unit> {
         "%" | "at%" | "percent" => unit(NUMBER, 1.0, -2),
         "ppm" => unit(NUMBER, 1.0, -6),
         "micron" | "microns" => unit(LENGTH, 1.0, -6),
-        "\u{c5}" | "\u{212b}" | "angstrom" => unit(LENGTH, 1.0, -10),
+        "\u{c5}" | "\u{212b}" | "angstrom" | "Angstrom" | "AA" => unit(LENGTH, 1.0, -10),
         "in" | "inch" => unit(LENGTH, 2.54, -2),
         "cc" => unit([3, 0, 0, 0, 0], 1.0, -6),
         "min" => unit(TIME, 60.0, 0),

@@ -67,6 +67,20 @@ impl NpyFile {
             .map_err(|error| unreadable(&self.path, &error))
     }
 
+    /// Whether [`Self::read_values`] gives the values with the last axis fastest.
+    pub fn is_row_major(&self) -> bool {
+        let long_axes = self.shape().iter().filter(|&&length| length > 1);
+        !self.header.is_column_major || long_axes.count() < 2
+    }
+
+    /// The values at these positions in the file, whatever their type.
+    pub fn read_values(&self, part: std::ops::Range<usize>) -> Result<Vec<f64>> {
+        let scalar = self.header.scalar;
+        let mut bytes = vec![0; part.len() * scalar.bytes];
+        self.read_at((part.start * scalar.bytes) as u64, &mut bytes)?;
+        Ok(scalar.values(&bytes))
+    }
+
     /// The number of `what`, such as gensteps, in an array of shape (N, `ROWS`, 4), (N, 4 `ROWS`) or
     /// (`ROWS`, 4).
     pub fn quad_count<const ROWS: usize>(&self, what: &str) -> Result<usize> {

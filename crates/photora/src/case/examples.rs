@@ -18,10 +18,11 @@ macro_rules! text {
 }
 
 macro_rules! examples {
-    ([$($name:literal),*], with_gdml: [$($optical:literal),*]) => {
+    ([$($name:literal),*], with_gdml: [$($optical:literal),*], [$($plasma:literal),*]) => {
         &[
             $(Example { name: $name, text: text!($name, ".toml"), gdml: None },)*
             $(Example { name: $optical, text: text!($optical, ".toml"), gdml: Some(text!($optical, ".gdml")) },)*
+            $(Example { name: $plasma, text: text!($plasma, ".toml"), gdml: None },)*
         ]
     };
 }
@@ -38,7 +39,8 @@ impl Example {
                 "bare-edge",
                 "glass-slab"
             ],
-            with_gdml: ["muon-sphere", "crystal", "fibre"]
+            with_gdml: ["muon-sphere", "crystal", "fibre"],
+            ["shocked-gas", "cooling-gas"]
         )
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::optical::OpticalCommand;
+use super::plasma::PlasmaCommand;
 
 /// Light in matter, on GPUs and CPUs.
 #[derive(Parser)]
@@ -17,6 +18,7 @@ pub struct Arguments {
 const AFTER_HELP: &str = "\
 Start with:   photora run --example clad-disk     (a laser disk)
               photora run --example muon-sphere   (a particle detector)
+              photora run --example shocked-gas   (an X-ray plasma)
 Exit status:  0 done, 2 bad input, 3 written but not to be trusted, 4 interrupted, 1 anything else";
 
 #[derive(Subcommand)]
@@ -41,6 +43,8 @@ pub enum Command {
     },
     /// Follow optical photons through a detector described in GDML
     Optical(Box<OpticalCommand>),
+    /// Compute a hot, thin plasma's ion fractions or X-ray continuum
+    Plasma(Box<PlasmaCommand>),
     /// List the starter cases, or print one
     Example {
         /// The case to print; redirect it to a file and edit that
@@ -52,7 +56,7 @@ pub enum Command {
     /// List the devices
     Devices {
         /// Also run every kernel on the GPU and on the CPU, and compare the results, for one solver or all
-        #[arg(long, value_name = "SOLVER", value_parser = ["ase", "optical"])]
+        #[arg(long, value_name = "SOLVER", value_parser = ["ase", "optical", "plasma"])]
         check: Option<Option<String>>,
     },
     /// Measure speed and memory, as in docs/performance.md

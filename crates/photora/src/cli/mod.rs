@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod devices;
 mod optical;
+mod plasma;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -54,6 +55,7 @@ fn execute(command: Command) -> Result<ExitCode, Error> {
             solve(case, common)
         }
         Command::Optical(command) => command.run(),
+        Command::Plasma(command) => command.run(),
         Command::Example {
             name: Some(name),
             gdml,

@@ -7,8 +7,8 @@ use crate::error::{Error, Result};
 
 /// One array of a result, in row-major order. It is saved as `NAME.npy`.
 ///
-/// Arrays of `float64` and `int64` are in memory. The others are records of photons, which may be
-/// larger than memory: take them in parts with [`Array::read`].
+/// Arrays of `float64` and `int64` are in memory, unless they hold very many cells of a plasma. Those,
+/// and records of photons, may be larger than memory: take them in parts with [`Array::read`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     pub(crate) name: String,
@@ -101,7 +101,7 @@ impl Array {
         }
     }
 
-    /// The values, if they are `float64`.
+    /// The values, if they are `float64` and in memory.
     pub fn as_f64(&self) -> Option<&[f64]> {
         match &self.values {
             Values::Reals(values) => Some(values),

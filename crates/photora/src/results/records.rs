@@ -80,6 +80,7 @@ impl Records {
     pub fn on_disk(path: &Path, dtype: &str) -> Result<Self> {
         let file = NpyFile::open(path)?;
         let elements = [
+            ElementType::of::<f64>(),
             ElementType::of::<f32>(),
             ElementType::of::<u64>(),
             ElementType::of::<u16>(),

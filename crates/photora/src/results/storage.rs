@@ -15,6 +15,9 @@ use super::{Results, Stage, Status};
 use crate::error::{Error, Result};
 use crate::solver::Writer;
 
+/// Longer arrays, such as a spectrum for each cell of a simulation, stay on disk.
+const MOST_HELD_VALUES: usize = 100_000_000;
+
 impl Results {
     /// Saves the result, and gives its total seconds with the writing included.
     pub(crate) fn write(&self, stage: Stage<'_>, progress: &Progress) -> Result<f64> {
@@ -151,7 +154,9 @@ fn read_array(folder: &Path, name: &str, entry: ArrayEntry) -> Result<Array> {
     let whole = || photora_formats::read_npy(&path).map(|array| array.values);
     let values = match entry.dtype.as_str() {
         "int64" => Values::Integers(whole()?.iter().map(|&value| value as i64).collect()),
-        "float64" => Values::Reals(whole()?),
+        "float64" if entry.shape.iter().product::<usize>() <= MOST_HELD_VALUES => {
+            Values::Reals(whole()?)
+        }
         dtype => Values::Records(Records::on_disk(&path, dtype)?),
     };
     Ok(Array {

@@ -83,6 +83,7 @@ impl Workplace {
         let mut command = Command::new(env!("CARGO_BIN_EXE_photora"));
         command
             .current_dir(self.0.path())
+            .env_remove("XUVTOP")
             .args(arguments.split_whitespace());
         command
     }

@@ -13,6 +13,7 @@ mod harness;
 mod mutation;
 mod optical;
 mod optical_library;
+mod plasma;
 mod pumps;
 mod sweeps;
 mod view;

@@ -13,7 +13,7 @@ use crate::cli::arguments::Device;
 #[derive(Args)]
 pub struct BenchFlags {
     /// The solver to measure [default: all]
-    #[arg(value_parser = ["ase", "optical"])]
+    #[arg(value_parser = ["ase", "optical", "plasma"])]
     pub solver: Option<String>,
     /// Where to compute; the measurements of single CPU threads run in any case
     #[arg(long, value_enum, default_value = "auto")]

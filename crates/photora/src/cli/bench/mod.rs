@@ -5,6 +5,7 @@ pub mod detectors;
 pub mod flags;
 pub mod lights;
 mod optical;
+mod plasma;
 mod workloads;
 
 use std::process::ExitCode;
@@ -89,6 +90,9 @@ fn measure(flags: &BenchFlags, figures: &mut Figures) -> Outcome {
     }
     if is_wanted("optical") {
         optical::measure(flags, figures)?;
+    }
+    if is_wanted("plasma") {
+        plasma::measure(flags, figures)?;
     }
     Ok(())
 }

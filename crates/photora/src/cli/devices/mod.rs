@@ -4,6 +4,7 @@ mod ase;
 mod comparison;
 mod optical;
 mod pair;
+mod plasma;
 
 use std::process::ExitCode;
 
@@ -41,6 +42,13 @@ pub fn list(check: Option<Option<String>>) -> Result<ExitCode, Error> {
                 all_agree &= report(agrees, finding);
             });
         }
+    }
+    for number in (0..gpus).filter(|_| is_wanted("plasma")) {
+        let gpu = Device::open_gpu(number)?;
+        print(&format!("GPU {number}, {}:\n", gpu.name()));
+        plasma::check(&gpu, &mut |agrees, finding| {
+            all_agree &= report(agrees, finding)
+        });
     }
     if all_agree {
         return Ok(print("All agree.\n"));

@@ -1,0 +1,149 @@
+//! The values of one key for all cells: written in the case, or in a file that is read by parts.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use photora_formats::NpyFile;
+
+use super::scale::{Conversion, Scale};
+use crate::case::kinds::{Path, Text};
+use crate::case::{Item, Place};
+use crate::error::{Error, Result};
+
+const VALUES_PER_READ: usize = 1 << 18;
+
+enum Store {
+    Held(Vec<f64>),
+    File(NpyFile, Conversion),
+}
+
+/// An array whose every value has been checked.
+pub struct Column {
+    /// Empty for a single value.
+    pub shape: Vec<usize>,
+    /// The least and the greatest value.
+    pub range: [f64; 2],
+    pub place: Place,
+    store: Store,
+}
+
+impl Column {
+    pub fn held(values: Vec<f64>, place: &Place) -> Self {
+        Self {
+            shape: Vec::from_iter(Some(values.len()).filter(|&length| length > 1)),
+            range: widened([f64::INFINITY, 0.0], &values),
+            place: place.clone(),
+            store: Store::Held(values),
+        }
+    }
+
+    /// Reads quantities, a path, or `{ file, unit }`.
+    pub fn read(item: &Item<'_>, scale: Scale) -> Result<Self> {
+        let (path, conversion) = if item.is_table() {
+            let table = item.table(&["file", "unit"])?;
+            let unit = table.or("unit", Text, scale.measure.unit.into())?;
+            let conversion = scale.conversion(&unit);
+            let conversion = conversion.map_err(|error| table.error_at("unit", error.cause))?;
+            (table.need("file", Path)?, conversion)
+        } else if item.as_text().is_some_and(names_a_file) {
+            (item.read(Path)?, Conversion::Times(1.0))
+        } else {
+            return Ok(Self::held(item.read(scale)?.values, &item.node.place));
+        };
+        Self::open(path, conversion, scale, &item.node.place)
+    }
+
+    /// Goes through the whole file once, so that no bad cell is met after hours.
+    fn open(path: PathBuf, conversion: Conversion, scale: Scale, place: &Place) -> Result<Self> {
+        let held = |array: photora_formats::Array| {
+            let values = array.values.iter().map(|&value| conversion.apply(value));
+            (array.shape.clone(), Store::Held(values.collect()))
+        };
+        let is_npy = path
+            .extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("npy"));
+        let (shape, store) = match is_npy.then(|| NpyFile::open(&path)).transpose()? {
+            Some(file) if file.is_row_major() => (file.shape().into(), Store::File(file, conversion)),
+            Some(_) => held(photora_formats::read_npy(&path).map_err(|error| {
+                Error::from(error).help("an array in Fortran order is read whole; numpy.ascontiguousarray makes one that is streamed")
+            })?),
+            None => held(photora_formats::read_array(&path)?),
+        };
+        let mut column = Self {
+            shape,
+            range: [f64::INFINITY, 0.0],
+            place: place.clone(),
+            store,
+        };
+        let count = column.count();
+        if count == 0 {
+            return Err(place.error(format!("{} holds no values", path.display())));
+        }
+        for start in (0..count).step_by(VALUES_PER_READ) {
+            let values = column.part(start..count.min(start + VALUES_PER_READ))?;
+            if let Some(offset) = values
+                .iter()
+                .position(|&value| !scale.measure.admits(value))
+            {
+                let index = numpy_index(start + offset, &column.shape);
+                let fault = scale.fault(values[offset]).unwrap_or_default();
+                return Err(place
+                    .error(format!("{}, index {index}: {fault}", path.display()))
+                    .help("indices count from 0, as in NumPy"));
+            }
+            column.range = widened(column.range, &values);
+        }
+        Ok(column)
+    }
+
+    pub fn count(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// The values at these positions, with the last axis fastest.
+    pub fn part(&self, part: Range<usize>) -> Result<Vec<f64>> {
+        match &self.store {
+            Store::Held(values) => Ok(values[part].to_vec()),
+            Store::File(file, conversion) => {
+                let mut values = file.read_values(part)?;
+                for value in &mut values {
+                    *value = conversion.apply(*value);
+                }
+                Ok(values)
+            }
+        }
+    }
+
+    pub fn whole(&self) -> Result<Vec<f64>> {
+        self.part(0..self.count())
+    }
+}
+
+/// A quantity starts with its number, and a file whose name does has an extension of letters.
+fn names_a_file(text: &str) -> bool {
+    let text = text.trim();
+    // Such as `nan`, which is then refused as a number.
+    if text.is_empty() || text.parse::<f64>().is_ok() {
+        return false;
+    }
+    let is_extension = |end: &str| ["npy", "npz", "txt", "csv", "tsv", "dat"].contains(&end);
+    let is_numeric = text
+        .trim_start_matches(['+', '-', '−', '.'])
+        .starts_with(|c: char| c.is_ascii_digit());
+    !is_numeric || (text.rsplit_once('.')).is_some_and(|(_, end)| is_extension(&end.to_lowercase()))
+}
+
+fn widened(range: [f64; 2], values: &[f64]) -> [f64; 2] {
+    (values.iter()).fold(range, |[least, most], &value| {
+        [least.min(value), most.max(value)]
+    })
+}
+
+/// `[3, 0, 17]`, for a position in an array of this shape.
+pub fn numpy_index(mut position: usize, shape: &[usize]) -> String {
+    let mut index = vec![0; shape.len().max(1)];
+    for (place, length) in index.iter_mut().zip(shape).rev() {
+        (*place, position) = (position % length, position / length);
+    }
+    format!("{index:?}")
+}

@@ -1,0 +1,88 @@
+//! How far to trust the atomic data: which source served which ions, and which fits were overstretched.
+
+use photora_atomic::{BUILT_IN, Quantity, SourceUse, describe_ions};
+use photora_report::{Section, Table};
+use serde_json::json;
+
+use crate::plasma::input::{Problem, Start, Tabulated};
+use crate::solver::Output;
+
+pub fn add(output: &mut Output, problem: &Problem) {
+    let Problem {
+        cells,
+        data,
+        elements,
+        ..
+    } = problem;
+    let has_rates = cells.steps > 0 || (cells.start.is_none() && problem.equilibrium.is_none());
+    let spectrum = problem.spectrum.as_ref();
+    let is_used = |used: &SourceUse| match used.quantity {
+        Quantity::Levels => {
+            spectrum.is_some_and(|spectrum| spectrum.settings.processes.recombination)
+        }
+        Quantity::FreeFree => {
+            spectrum.is_some_and(|spectrum| spectrum.settings.processes.free_free)
+        }
+        Quantity::IonizationEnergy => false,
+        _ => has_rates,
+    };
+    let uses = Vec::from_iter(data.sources(elements).into_iter().filter(is_used));
+    let mut rows = Vec::from_iter((uses.iter()).map(|used| {
+        [
+            used.quantity.to_string(),
+            used.source.clone(),
+            describe_ions(&used.ions),
+        ]
+    }));
+    if let Some(Tabulated { name, fractions }) = &problem.equilibrium {
+        let ions = Vec::from_iter(elements.iter().flat_map(|element| element.ions()));
+        rows.push(["ion fractions".into(), name.clone(), describe_ions(&ions)]);
+        let listed = fractions.log_temperatures();
+        let is_beyond = |end: &f64| {
+            !(listed[0] - 1e-6..=listed[listed.len() - 1] + 1e-6).contains(&end.log10())
+        };
+        if let Some(end) = cells.temperature_range().into_iter().find(is_beyond) {
+            output.warnings.push(format!(
+                "{end:.2e} K is outside the range of {name}, whose nearest fractions stand in"
+            ));
+        }
+    }
+
+    if has_rates {
+        let [mut least, mut most] = cells.temperature_range();
+        if let Some(Start::Equilibrium(field)) = &cells.start {
+            let [lowest, highest] = field.column.range;
+            (least, most) = (least.min(lowest), most.max(highest));
+        }
+        let beyond = data.out_of_range(elements, least, most);
+        output
+            .warnings
+            .extend(beyond.iter().map(ToString::to_string));
+    }
+    let built_in = uses.iter().filter(|used| used.source == BUILT_IN);
+    let approximate = Vec::from_iter(built_in.map(|used| used.quantity.to_string()));
+    if !uses.is_empty() && approximate.len() == uses.len() {
+        output.notes.push(
+            "the built-in atomic model is approximate; for publication, give --atomic-data".into(),
+        );
+    } else if !approximate.is_empty() {
+        output.notes.push(format!(
+            "the built-in atomic model, which is approximate, filled in for some ions: {}",
+            approximate.join(", ")
+        ));
+    }
+
+    let (mut table, mut entries) = (Table::new(["Quantity", "Source", "Ions"]), Vec::new());
+    for row in rows {
+        let [quantity, source, ions] = &row;
+        entries.push(json!({ "quantity": quantity, "source": source, "ions": ions }));
+        table = table.row(row);
+    }
+    output.details.insert("atomic_data".into(), entries.into());
+    output
+        .details
+        .insert("approximate".into(), json!(!approximate.is_empty()));
+    output
+        .sections
+        .push(Section::new("Atomic data").with(table));
+}

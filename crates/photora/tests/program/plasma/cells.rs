@@ -1,0 +1,112 @@
+//! The cells of a simulation, from arrays.
+
+use super::{EV_PER_KELVIN, assert_all_close, distance};
+use crate::harness::{Workplace, assert_close, values};
+
+const OXYGEN: &str = "[ions]\nelements = [\"H\", \"O\"]\ntolerance = 1e-9\n";
+
+#[test]
+fn a_sum_is_the_cells_by_their_emission_measures() {
+    let place = Workplace::new();
+    let temperatures = [1e6, 2e6, 3e6, 5e6, 1e7, 4e7];
+    let in_kev = temperatures.map(|temperature| 1e-3 * EV_PER_KELVIN * temperature);
+    let measures = [6e55, 0.0, 4e55, 3e55, 2e55, 1e55];
+    place.save("kT.npy", &[2, 3], &in_kev);
+    place.save("em.npy", &[2, 3], &measures);
+    let cells = "[cells]\ntemperature = { file = \"kT.npy\", unit = \"keV\" }\nemission_measure = \"em.npy\"\n";
+    for (keys, flags) in [
+        ("", ""),
+        (
+            "density = \"2e6 /m^3\"\ntime = \"100 yr\"\n",
+            "--tau 6.31152e9",
+        ),
+    ] {
+        let grid = place.solve(&format!(
+            "plasma spectrum --element H,O --temperature 1e6,2e6,3e6,5e6,1e7,4e7 --energy 500:1500:5 --losses --tolerance 1e-9 {flags}"
+        ));
+        place.plasma_case(&format!(
+            "{cells}{keys}{OXYGEN}[spectrum]\nenergy = \"0.5keV:1.5keV:5\"\nlosses = true"
+        ));
+        let (summed, each) = (
+            place.solve("run case.toml"),
+            place.solve("run case.toml --set spectrum.sum=false"),
+        );
+        assert_eq!(summed.array("spectrum").unwrap().unit(), "photons/s");
+        assert!(summed.array("fractions").is_none());
+        assert!(distance(values(&each, "fractions"), values(&grid, "fractions")) < 1e-8);
+        for (name, width) in [("spectrum", 4), ("losses", 2)] {
+            let column = |rows: &[f64], weights: &[f64], column: usize| -> f64 {
+                rows.chunks(width)
+                    .zip(weights)
+                    .map(|(row, weight)| row[column] * weight)
+                    .sum()
+            };
+            let expected = Vec::from_iter(
+                (0..width).map(|index| column(values(&grid, name), &measures, index)),
+            );
+            let by_cell = Vec::from_iter(
+                (0..width).map(|index| column(values(&each, name), &[1.0; 6], index)),
+            );
+            assert_all_close(values(&summed, name), &expected, 1e-4);
+            assert_all_close(&by_cell, &expected, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn histories_agree_however_they_are_given() {
+    let place = Workplace::new();
+    place.save("own.npy", &[2, 3], &[1e7, 3e6, 1e6, 2e7, 6e6, 2e6]);
+    place.save("density.npy", &[2, 1], &[1.0, 1.0]);
+    let fractions = |keys: &str, more: &str| {
+        place.plasma_case(&format!("[cells]\n{keys}\n{OXYGEN}{more}"));
+        values(&place.solve("run case.toml"), "fractions").to_vec()
+    };
+    let own = "history = true\ntemperature = \"own.npy\"\ndensity = \"density.npy\"\ntime = \"1e9s,2e9s,4e9s\"";
+    let whole = fractions(own, "");
+    let scaled = "history = true\ntemperature = \"1e7K,3e6K,1e6K\"\ntemperature_factor = [1, 2]\ntau = \"1e9s/cm3:4e9s/cm3:3:log\"";
+    assert!(distance(&fractions(scaled, ""), &whole) < 1e-8);
+
+    let snapshots = fractions(own, "every = 2");
+    let rows: Vec<_> = snapshots.chunks(11).collect();
+    assert!(distance(&[rows[1], rows[3]].concat(), &whole) < 1e-8);
+    place.save("earlier.npy", &[2, 11], &[rows[0], rows[2]].concat());
+    let last_step =
+        "temperature = \"1e6K,2e6K\"\ntau = \"4e9 s/cm^3\"\nfractions = \"earlier.npy\"";
+    assert!(distance(&fractions(last_step, ""), &whole) < 1e-8);
+}
+
+#[test]
+fn many_cells_are_streamed_in_their_order() {
+    // More than one chunk, and more than is held in memory.
+    const CELLS: usize = 280_000;
+    let place = Workplace::new();
+    let temperatures = Vec::from_iter((0..CELLS).map(|cell| [1e6, 1e7, 3e7][cell % 3]));
+    place.save("t.npy", &[CELLS], &temperatures);
+    place.plasma_case(
+        "[cells]\ntemperature = \"t.npy\"\nfractions = \"f.npy\"\n[ions]\nelements = \"Zn\"",
+    );
+    place.save("f.npy", &[31], &[1.0 / 31.0; 31]);
+    let case = photora::Case::from_file(place.path("case.toml")).unwrap();
+    let options = photora::Options::new()
+        .device(photora::Device::Cpu)
+        .out(place.path("large"));
+    let results = photora::run(&case.set("atomic.data", "built-in").unwrap(), &options).unwrap();
+    let fractions = results.array("fractions").unwrap();
+    assert_eq!(
+        (fractions.shape(), fractions.as_f64()),
+        (&[CELLS, 31][..], None)
+    );
+    assert_close(
+        fractions.read::<f64>(CELLS - 1..).unwrap()[30],
+        1.0 / 31.0,
+        1e-15,
+    );
+
+    place.plasma_case("[cells]\ntemperature = \"t.npy\"\n[ions]\nelements = \"H\"");
+    let results = place.solve("run case.toml");
+    let three = place.solve("plasma ions --element H --temperature 1e6,1e7,3e7");
+    for rows in values(&results, "fractions").chunks_exact(6).step_by(997) {
+        assert_all_close(rows, values(&three, "fractions"), 1e-5);
+    }
+}
