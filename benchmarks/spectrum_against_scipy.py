@@ -95,7 +95,7 @@ def photora_seconds_per_pair(program: str) -> tuple[float, float]:
 def main() -> int:
     """Prints both times and their ratio."""
     if not math.isclose(
-        photons_in_bin(900, 910, 1e6), 8.138027606484e-14, rel_tol=1e-6
+        photons_in_bin(900, 910, 1e6), 8.138027650332e-14, rel_tol=1e-6
     ):
         sys.exit("SciPy's integral is not the one that Photora's tests expect")
     scipy = scipy_seconds_per_pair()

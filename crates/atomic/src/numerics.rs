@@ -74,7 +74,12 @@ impl Spline {
     }
 
     fn piece(&self, x: f64) -> ([f64; 4], f64) {
-        let index = self.nodes[1..self.pieces.len()].partition_point(|&node| node <= x);
+        // Most splines have even steps, where the first guess is right.
+        let ([first, last], count) = (self.range(), self.pieces.len());
+        let mut index = (((x - first) * (count as f64 / (last - first))) as usize).min(count - 1);
+        if !(self.nodes[index]..self.nodes[index + 1]).contains(&x) {
+            index = self.nodes[1..count].partition_point(|&node| node <= x);
+        }
         (self.pieces[index], x - self.nodes[index])
     }
 }

@@ -156,7 +156,7 @@ mod tests {
             (&|x| (x + 5.83).powf(-1.5), 1),
             (&|x| (x - 0.2).powi(2) * x.exp() + 1e-3, 12),
             (&|x| 1.0 + 0.1 * (x - 0.123).abs(), 30),
-            (&|x| if x < 0.377 { 0.0 } else { x.exp() }, 50),
+            (&|x| if x < 0.377_123 { 0.0 } else { x.exp() }, 50),
         ];
         for (function, most_pieces) in cases {
             for from in [-1.0, 0.1, 1.0 - 1e-9, 1.0] {

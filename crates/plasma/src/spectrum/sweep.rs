@@ -66,7 +66,20 @@ impl Sweep {
         progress: &Progress,
         receive: Receive<'_>,
     ) -> Result<(), PlasmaError> {
-        let kernel = Continuum {
+        let kernel = self.kernel(states)?;
+        let fill = |range: Range<usize>, inputs: &mut [f64]| {
+            self.device.install(|| {
+                let rows = inputs.par_chunks_mut(self.inputs).zip(range);
+                rows.for_each(|(row, index)| self.write_inputs(mixture, states, index, row));
+            });
+            Ok(())
+        };
+        self.device
+            .map(&kernel, states.count(), progress, fill, receive)
+    }
+
+    fn kernel(&self, states: &dyn States) -> Result<Continuum<'_>, PlasmaError> {
+        Ok(Continuum {
             panels: self.panels.view()?,
             terms: self.terms.view()?,
             steps: self.steps.view()?,
@@ -80,16 +93,7 @@ impl Sweep {
             },
             inputs: self.inputs as u32,
             bins: self.bins as u32,
-        };
-        let fill = |range: Range<usize>, inputs: &mut [f64]| {
-            self.device.install(|| {
-                let rows = inputs.par_chunks_mut(self.inputs).zip(range);
-                rows.for_each(|(row, index)| self.write_inputs(mixture, states, index, row));
-            });
-            Ok(())
-        };
-        self.device
-            .map(&kernel, states.count(), progress, fill, receive)
+        })
     }
 
     fn write_inputs(&self, mixture: &Mixture, states: &dyn States, index: usize, row: &mut [f64]) {
@@ -114,5 +118,44 @@ impl Sweep {
         }
         let factor = self.dilation / (kt * kt.sqrt());
         weights.iter_mut().for_each(|weight| *weight *= factor);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spectrum::{Cells, workloads::largest_error};
+    use photora_atomic::{Abundances, AtomicData, Element};
+    use photora_kernel_base::View;
+    use photora_kernel_base::map::{MapKernel, MapLaunch};
+    use photora_kernel_plasma::continuum::run_thread;
+    use photora_runtime::DeviceChoice;
+
+    #[test]
+    #[allow(unsafe_code, reason = "stands in for the runtime's launch")]
+    fn the_threads_of_a_gpu_give_the_bins_of_the_cpu() {
+        let device = Device::open(DeviceChoice::Cpu, Some(1)).unwrap();
+        let mut abundances = Abundances::NONE;
+        abundances.set(Element::new(8).unwrap(), 1.0).unwrap();
+        let mixture = Mixture::new(&AtomicData::built_in(), &abundances).unwrap();
+        let edges_ev = (0..=20_000).map(|edge| 0.06 * f64::from(edge)).collect();
+        let settings = SpectrumSettings::new(edges_ev, abundances);
+        let sweep = Sweep::new(&device, &mixture, &settings, Measure::PHOTONS).unwrap();
+        let temperatures_k: Vec<f64> = (0..35).map(|cell| 2e4 * 1.3_f64.powi(cell)).collect();
+        let cells = Cells::in_equilibrium(&temperatures_k);
+        let mut inputs = vec![0.0; 35 * sweep.inputs];
+        for (cell, row) in inputs.chunks_mut(sweep.inputs).enumerate() {
+            sweep.write_inputs(&mixture, &cells, cell, row);
+        }
+        let kernel = sweep.kernel(&cells).unwrap();
+        let [mut found, mut expected] = [0; 2].map(|_| vec![f64::NAN; 35 * sweep.bins]);
+        kernel.run_on_cpu(&inputs, &mut expected);
+        let (threads, address) = (kernel.threads(35), found.as_mut_ptr() as u64);
+        // SAFETY: `found` holds the outputs of all cells, and is not read until the threads end.
+        let launch = unsafe { MapLaunch::new(kernel, View::new(&inputs), 35, threads, address) };
+        (0..threads).for_each(|thread| run_thread(&launch, thread));
+        for (found, expected) in found.chunks(sweep.bins).zip(expected.chunks(sweep.bins)) {
+            assert!(largest_error(found, expected) < 1e-6);
+        }
     }
 }

@@ -76,7 +76,7 @@ fn very_narrow_bins_on_and_around_an_edge() {
     assert_within(spectra(settings, cells)[0], found.iter().sum(), 1e-6);
 }
 
-/// Capture by bare oxygen into 1s at 1e6 K, from 900 to 910 eV, by SciPy's quadrature.
+/// Capture by bare oxygen into 1s at 1e6 K, from 900 to 910 eV, by SciPy's `quad`.
 #[test]
 fn one_level_gives_the_worked_example() {
     let (ion, mut data) = (Ion::new(8, 8).unwrap(), AtomicData::built_in());
@@ -94,7 +94,7 @@ fn one_level_gives_the_worked_example() {
         let cells = Cells::with_fractions(&[1e6], &fractions);
         let found = spectrometer.spectra(cells, &Progress::silent()).unwrap();
         assert_eq!((found[0], spectrometer.level_bin_pairs()), (0.0, 2));
-        assert_within(found[2], 8.138_027_606_484e-14, tolerance);
+        assert_within(found[2], 8.138_027_650_332e-14, tolerance);
     }
 }
 

@@ -3,8 +3,8 @@
 use core::ops::{Add, Mul};
 
 /// 1/n!.
-const TAYLOR: [f64; 13] = {
-    let mut series = [1.0; 13];
+const TAYLOR: [f64; 14] = {
+    let mut series = [1.0; 14];
     let mut power = 1;
     while power < series.len() {
         series[power] = series[power - 1] / power as f64;
@@ -78,33 +78,42 @@ impl<const N: usize> Doubles<N> {
     /// eˣ to rounding, for x below 700.
     #[inline(always)]
     pub fn exp(self) -> Self {
-        self.exp_of_degree::<12>()
+        self.exp_by_pairs::<7>()
     }
 
     /// eˣ to 1e-8, for x below 700.
     #[inline(always)]
     pub fn quick_exp(self) -> Self {
-        self.exp_of_degree::<7>()
+        self.exp_by_pairs::<4>()
     }
 
     /// eˣ = 2ⁿ eʳ with |r| ≤ ln 2 / 2, and the Taylor series of eʳ.
     #[inline(always)]
-    fn exp_of_degree<const DEGREE: usize>(self) -> Self {
+    fn exp_by_pairs<const PAIRS: usize>(self) -> Self {
         use core::f64::consts::{LN_2, LOG2_E};
         /// Adding this rounds to an integer, and leaves it in the low bits with an exponent's bias.
         const ROUNDER: f64 = 1.5 * (1_u64 << 52) as f64 + 1023.0;
         let limited = self.max(LEAST_EXPONENT);
         let shifted = limited.fma(Self::splat(LOG2_E), Self::splat(ROUNDER));
         let rest = (shifted + Self::splat(-ROUNDER)).fma(Self::splat(-LN_2), limited);
-        let mut series = Self::splat(TAYLOR[DEGREE]);
-        for done in 0..DEGREE {
-            series = series.fma(rest, Self::splat(TAYLOR[DEGREE - 1 - done]));
+        // In pairs of terms, which halves the chain of operations that wait for each other.
+        let square = rest * rest;
+        let mut series = rest.pair(PAIRS - 1);
+        for done in 1..PAIRS {
+            series = series.fma(square, rest.pair(PAIRS - 1 - done));
         }
         let power = lanes!(lane => {
             let keep = u64::from(self.0[lane] > LEAST_EXPONENT).wrapping_neg();
             f64::from_bits((shifted.0[lane].to_bits() << 52) & keep)
         });
         series * power
+    }
+
+    /// The Taylor terms 2 `number` and the next, without their common power of x.
+    #[inline(always)]
+    fn pair(self, number: usize) -> Self {
+        let (even, odd) = (TAYLOR[2 * number], TAYLOR[2 * number + 1]);
+        self.fma(Self::splat(odd), Self::splat(even))
     }
 }
 

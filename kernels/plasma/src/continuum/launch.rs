@@ -91,13 +91,13 @@ fn whole_warps(cells: u32) -> u32 {
     cells.next_multiple_of(WARP_THREADS)
 }
 
-struct GpuCell<'a, 'b> {
-    launch: &'a MapLaunch<'b, Continuum<'b>>,
+struct GpuCell<'a, 'b, 'c> {
+    launch: &'a MapLaunch<'b, Continuum<'c>>,
     first_input: u32,
     first_output: u32,
 }
 
-impl Cells<1> for GpuCell<'_, '_> {
+impl Cells<1> for GpuCell<'_, '_, '_> {
     #[inline(always)]
     fn input(&self, index: u32) -> Doubles<1> {
         Doubles([self.launch.inputs.get(self.first_input + index)])
@@ -111,7 +111,7 @@ impl Cells<1> for GpuCell<'_, '_> {
 
 /// The work of one GPU thread.
 #[inline(always)]
-pub fn run_thread<'a>(launch: &MapLaunch<'a, Continuum<'a>>, thread: u32) {
+pub fn run_thread(launch: &MapLaunch<'_, Continuum<'_>>, thread: u32) {
     let kernel = &launch.kernel;
     let threads_in_run = whole_warps(launch.items);
     let (run, cell) = (thread / threads_in_run, thread % threads_in_run);
