@@ -99,7 +99,8 @@ impl<'a> Line<'a> {
     }
 
     pub fn is_end(&self) -> bool {
-        self.text.starts_with("-1") && self.fields().iter().all(|field| *field == "-1")
+        self.text.trim_start_matches('"').starts_with("-1")
+            && self.fields().iter().all(|field| *field == "-1")
     }
 
     /// Whether the line holds words, and no number.

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use photora_atomic::{
     AtomicData, BUILT_IN, CrossSection, Ion, Level, Quantity, Verner1995, Verner1996,
+    ground_subshell,
 };
 
 use super::lines::{Line, Once, cut_short, split_at_end};
 use crate::binary::whole;
 use crate::error::Result;
 
-/// l of `phfit`'s shells: 1s, 2s, 2p, 3s, 3p, 3d, 4s.
-const SHELL_ORBITALS: [u8; 7] = [0, 0, 1, 0, 1, 2, 0];
+/// n and l of `phfit`'s shells.
+const SHELLS: [(usize, usize); 7] = [(1, 0), (2, 0), (2, 1), (3, 0), (3, 1), (3, 2), (4, 0)];
 
 /// The fit of 1995, from E0, σ0, ya, P and yw.
 pub(super) fn form_1995(
@@ -62,7 +63,12 @@ fn plausible(line: &Line, scales: [f64; 3], cross_section: CrossSection) -> Resu
     Ok(level.cross_section)
 }
 
-/// Gives the ground level of `absorber` this cross section, and keeps its energy and weight and the other levels.
+/// Whether capture into the ground level of `ion` fills the subshell n, l.
+pub(super) fn is_ground(ion: Ion, n: usize, l: usize) -> bool {
+    ground_subshell(ion).is_some_and(|ground| (ground.n, ground.l) == (n, l))
+}
+
+/// Gives the ground level of `absorber` this cross section of a whole subshell. Its energy and the other levels stay.
 pub(super) fn set_ground(
     data: &mut AtomicData,
     absorber: Ion,
@@ -70,12 +76,13 @@ pub(super) fn set_ground(
     source: &str,
 ) {
     const JOINT: &str = " for the ground level, else ";
-    let Some(capturing) = absorber.ionized() else {
+    let Some((capturing, subshell)) = absorber.ionized().zip(ground_subshell(absorber)) else {
         return;
     };
     let mut levels = data.levels(capturing).to_vec();
     if let Some(ground) = levels.first_mut() {
         ground.cross_section = cross_section;
+        ground.weight_ratio = subshell.weight_ratio();
         let before = data.source(Quantity::Levels, capturing).unwrap_or(BUILT_IN);
         let others = before
             .split_once(JOINT)
@@ -99,25 +106,21 @@ pub(super) fn read_1996(lines: &[Line], name: &str, data: &mut AtomicData) -> Re
     Ok(())
 }
 
-/// Cloudy's `phfit.dat` after its date: the fit of 1996 where there is one, else that of 1995 for the least bound shell.
+/// Cloudy's `phfit.dat` after its date: the fit of 1996 where there is one, else that of 1995 for the ground level's subshell.
 pub(super) fn read_phfit(lines: &[Line], name: &str, data: &mut AtomicData) -> Result<()> {
     const INDEX_ROWS: usize = 3;
     let (shells, rest) = split_at_end(lines).ok_or_else(|| cut_short(lines))?;
     let (grounds, _) = split_at_end(rest).ok_or_else(|| cut_short(lines))?;
     let (mut fits, mut once) = (BTreeMap::new(), Once::new());
     for line in shells.iter().skip(INDEX_ROWS) {
-        let [shell, electrons, z, threshold_ev, fit @ ..] =
+        let [shell, electrons, z, _, fit @ ..] =
             line.row::<9>("shell, N-1, Z-1, Eth, E0, σ0, ya, P, yw")?;
-        let l = (whole(shell).and_then(|shell| SHELL_ORBITALS.get(shell)))
+        let &(n, l) = (whole(shell).and_then(|shell| SHELLS.get(shell)))
             .ok_or_else(|| line.error("the shell must be 0 to 6"))?;
         if let Some(ion) = line.ion(z + 1.0, z - electrons)? {
             once.note((ion, whole(shell)), line)?;
-            let fit = form_1995(line, *l, fit)?;
-            if fits
-                .get(&ion)
-                .is_none_or(|(least_ev, _)| threshold_ev < *least_ev)
-            {
-                fits.insert(ion, (threshold_ev, fit));
+            if is_ground(ion, n, l) {
+                fits.insert(ion, form_1995(line, l as u8, fit)?);
             }
         }
     }
@@ -125,11 +128,11 @@ pub(super) fn read_phfit(lines: &[Line], name: &str, data: &mut AtomicData) -> R
         let [electrons, z, fit @ ..] = line.row::<9>("N-1, Z-1, E0, σ0, ya, P, yw, y0, y1")?;
         if let Some(ion) = line.ion(z + 1.0, z - electrons)? {
             once.note((ion, None), line)?;
-            fits.insert(ion, (0.0, form_1996(line, fit)?));
+            fits.insert(ion, form_1996(line, fit)?);
         }
     }
     let source = format!("Verner ({name})");
-    for (ion, (_, fit)) in fits {
+    for (ion, fit) in fits {
         set_ground(data, ion, fit, &source);
     }
     Ok(())

@@ -5,12 +5,34 @@ mod folders;
 mod gdml;
 mod meshes;
 mod mutations;
+mod plasma;
 mod tables;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use photora_formats::FormatError;
+
+/// Says that a test is skipped for lack of something, or fails if `variable` is set.
+fn skip(lacking: &str, variable: &str) {
+    assert!(
+        std::env::var_os(variable).is_none(),
+        "{lacking} is missing, and {variable} is set"
+    );
+    // Written past the test harness's capture, so that a passing run shows it too.
+    let _ = writeln!(std::io::stderr(), "skipped: {lacking} is missing");
+}
+
+/// Reference data that may not be distributed, if they are there.
+fn shared(relative: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../../shared")
+        .join(relative);
+    if !path.exists() {
+        skip(&format!("../shared/{relative}"), "PHOTORA_REQUIRE_SHARED");
+    }
+    Some(path).filter(|path| path.exists())
+}
 
 /// Gives `bytes` to a reader as a file.
 fn read_as<T>(

@@ -9,7 +9,7 @@ use photora_atomic::{AtomicData, BoundFreeGaunt, CrossSection, Ion, Level};
 
 use super::{ChiantiLevels, DataFile, EV_CM};
 use crate::atomic::lines::{Line, Once, text_of};
-use crate::atomic::verner::{form_1995, set_ground};
+use crate::atomic::verner::{form_1995, is_ground, set_ground};
 use crate::binary::whole;
 use crate::error::{FormatError, Result};
 
@@ -70,16 +70,17 @@ fn read_shell(root: &Path, n: usize) -> Result<Vec<CrossSection>> {
         .collect()
 }
 
-/// The cross section of each ion's ground level.
-fn read_grounds(file: &DataFile) -> Result<BTreeMap<Ion, CrossSection>> {
+/// The cross section of each ion's outer subshell, and whether capture into the ground level fills that one.
+fn read_grounds(file: &DataFile) -> Result<BTreeMap<Ion, (CrossSection, bool)>> {
     let (mut grounds, mut once) = (BTreeMap::new(), Once::new());
     for line in file.lines()?.iter().take_while(|line| !line.is_end()) {
-        let [z, electrons, _, l, _, fit @ ..] =
+        let [z, electrons, n, l, _, fit @ ..] =
             line.row::<10>("Z, N, n, l, Eth, E0, σ0, ya, P, yw")?;
         line.require([0.0, 1.0, 2.0].contains(&l), "l must be 0, 1 or 2")?;
         if let Some(ion) = line.ion(z, z - electrons)? {
             once.note(ion, line)?;
-            grounds.insert(ion, form_1995(line, l as u8, fit)?);
+            let fits = is_ground(ion, n as usize, l as usize);
+            grounds.insert(ion, (form_1995(line, l as u8, fit)?, fits));
         }
     }
     Ok(grounds)
@@ -181,7 +182,7 @@ pub(super) fn read(
         ChiantiLevels::Listed => format!("{source}, listed levels only"),
     };
     for (ion, capturing) in Ion::all().filter_map(|ion| Some((ion, ion.ionized()?))) {
-        let ground = (grounds.remove(&ion)).ok_or_else(|| {
+        let (ground, is_its_subshell) = (grounds.remove(&ion)).ok_or_else(|| {
             FormatError::new(&verner.path, format!("the row of {ion} is missing"))
         })?;
         let (own, parent) = (&listed[ion.index()], listed[capturing.index()].first());
@@ -189,7 +190,10 @@ pub(super) fn read(
         let knows_weight =
             parent.is_some() || [0, 2, 4, 10, 12, 18].contains(&capturing.electrons());
         if is_completed && (own.is_empty() || !knows_weight) {
-            set_ground(data, ion, ground, source);
+            // For the atoms of the iron group the file has 3d, but capture fills 4s.
+            if is_its_subshell {
+                set_ground(data, ion, ground, source);
+            }
             continue;
         }
         let (ionization_ev, mut ground) =

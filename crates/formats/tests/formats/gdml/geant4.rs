@@ -1,7 +1,5 @@
 //! Against Geant4's reading of the same files, which `files/locate.cc` prints, and on files that others wrote.
 
-use std::path::Path;
-
 use glam::DVec3;
 use photora_detector::{Detector, PlacementId, SurfaceId};
 use photora_formats::read_gdml;
@@ -105,20 +103,9 @@ fn defaults_units_and_modules_are_geant4s() {
 
 #[test]
 fn all_reference_cases_and_real_files_are_read() {
-    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/optical");
-    if !shared.exists() {
-        assert!(
-            std::env::var_os("PHOTORA_REQUIRE_SHARED").is_none(),
-            "{} is missing",
-            shared.display()
-        );
-        // Written past the test harness's capture, so that a passing run shows it too.
-        let _ = std::io::Write::write_all(
-            &mut std::io::stderr(),
-            b"skipped: ../shared/optical is missing\n",
-        );
+    let Some(shared) = crate::shared("optical") else {
         return;
-    }
+    };
     let mut count = 0;
     for folder in ["cases", "real"] {
         for entry in shared.join(folder).read_dir().unwrap() {
