@@ -1,4 +1,7 @@
 //! CHIANTI's scaled splines for ionization (Dere 2007, A&A 466, 771).
+//!
+//! The splines are natural ones, which match Dere's own table of rates best: with not-a-knot ends,
+//! that of Cr I is negative above the threshold.
 
 use std::f64::consts::{E, PI};
 use std::sync::LazyLock;
@@ -52,7 +55,7 @@ impl DirectIonization {
     pub fn new(energy_ev: f64, f: f64, x: &[f64], y: &[f64]) -> Result<Self, InvalidData> {
         require(energy_ev > 0.0, "the threshold must be positive")?;
         require(f > 1.0, "the scale parameter must exceed 1")?;
-        let y = Spline::not_a_knot(x, y)?;
+        let y = Spline::natural(x, y)?;
         Ok(Self { energy_ev, f, y })
     }
 
@@ -106,7 +109,7 @@ impl Autoionization {
         let x: Vec<f64> = (0..y.len())
             .map(|node| node as f64 / (y.len() - 1) as f64)
             .collect();
-        let y = Spline::not_a_knot(&x, y)?;
+        let y = Spline::natural(&x, y)?;
         Ok(Self {
             transition_type,
             energy_ev,

@@ -14,6 +14,19 @@ impl Spline {
     /// The spline whose first two and last two pieces are one cubic each, as SciPy's `splrep`
     /// makes. Three points give a parabola and two a line.
     pub fn not_a_knot(nodes: &[f64], values: &[f64]) -> Result<Self, InvalidData> {
+        Self::through(nodes, values, second_derivatives)
+    }
+
+    /// The spline without curvature at its ends.
+    pub fn natural(nodes: &[f64], values: &[f64]) -> Result<Self, InvalidData> {
+        Self::through(nodes, values, natural_second_derivatives)
+    }
+
+    fn through(
+        nodes: &[f64],
+        values: &[f64],
+        solve: fn(&[f64], &[f64]) -> Vec<f64>,
+    ) -> Result<Self, InvalidData> {
         require(
             nodes.len() == values.len(),
             "a spline needs one value for each node",
@@ -31,7 +44,7 @@ impl Spline {
         let slopes: Vec<f64> = (0..widths.len())
             .map(|i| (values[i + 1] - values[i]) / widths[i])
             .collect();
-        let second = second_derivatives(&widths, &slopes);
+        let second = solve(&widths, &slopes);
         let pieces = (0..widths.len())
             .map(|i| {
                 [
@@ -97,6 +110,22 @@ pub fn b_spline_coefficients(values: &[f64]) -> Vec<f64> {
     let beyond = |end: usize, next: usize| second[end] + 2.0 * inner[end] - inner[next];
     let last = slopes.len();
     [&[beyond(0, 1)][..], &inner, &[beyond(last, last - 1)]].concat()
+}
+
+/// Solves the tridiagonal system of a natural spline.
+fn natural_second_derivatives(widths: &[f64], slopes: &[f64]) -> Vec<f64> {
+    let last = widths.len();
+    let (mut upper, mut second) = (vec![0.0; last], vec![0.0; last + 1]);
+    for i in 1..last {
+        let (below, above) = (widths[i - 1], widths[i]);
+        let pivot = 2.0 * (below + above) - below * upper[i - 1];
+        upper[i] = above / pivot;
+        second[i] = (6.0 * (slopes[i] - slopes[i - 1]) - below * second[i - 1]) / pivot;
+    }
+    for i in (1..last).rev() {
+        second[i] -= upper[i] * second[i + 1];
+    }
+    second
 }
 
 /// Solves the tridiagonal system of a not-a-knot spline, its two end unknowns eliminated.

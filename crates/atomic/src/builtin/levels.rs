@@ -54,19 +54,53 @@ static HYDROGEN: LazyLock<Vec<Level>> = LazyLock::new(|| {
     (1..=SHELLS).chain(BUNDLE_ENDS).map(bundle).collect()
 });
 
+/// The subshell that capture into an ion's ground level adds to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GroundSubshell {
+    /// The principal quantum number.
+    pub n: usize,
+    /// The orbital quantum number.
+    pub l: usize,
+    /// How many electrons it holds after the capture.
+    pub electrons: usize,
+}
+
+impl GroundSubshell {
+    fn vacancies_before(self) -> f64 {
+        (4 * self.l + 3 - self.electrons) as f64
+    }
+
+    /// g/g₊ for a cross section of all its electrons together, as Verner's are.
+    pub fn weight_ratio(self) -> f64 {
+        self.vacancies_before() / self.electrons as f64
+    }
+}
+
+fn subshells() -> impl Iterator<Item = (usize, usize)> {
+    (1..=OPEN_SHELLS).flat_map(|n| (0..n).map(move |l| (n, l)))
+}
+
+/// The subshell of the electron that `product` gained last; none for a bare nucleus.
+pub fn ground_subshell(product: Ion) -> Option<GroundSubshell> {
+    let before = tables::ground_subshells(product.ionized()?);
+    let after = tables::ground_subshells(product);
+    let (n, l) =
+        subshells().max_by_key(|&(n, l)| after[n - 1][l].saturating_sub(before[n - 1][l]))?;
+    Some(GroundSubshell {
+        n,
+        l,
+        electrons: after[n - 1][l],
+    })
+}
+
 /// The ground level, the other open subshells, the empty shells up to n = 10, and the tail.
 pub fn levels(ion: Ion) -> Vec<Level> {
     let Some(product) = ion.recombined() else {
         return Vec::new();
     };
-    let (before, after) = (
-        tables::ground_subshells(ion),
-        tables::ground_subshells(product),
-    );
-    let subshells = || (1..=OPEN_SHELLS).flat_map(|n| (0..n).map(move |l| (n, l)));
-    let (ground_n, ground_l) = subshells()
-        .max_by_key(|&(n, l)| after[n - 1][l].saturating_sub(before[n - 1][l]))
-        .expect("there are subshells");
+    let before = tables::ground_subshells(ion);
+    let ground = ground_subshell(product).expect("the product has an electron");
+    let (ground_n, ground_l) = (ground.n, ground.l);
     let ground_ev = tables::ionization_energy_ev(product);
     let squared = ion.charge().pow(2) as f64;
     // Screening is never more than complete, and no level lies below the ground level.
@@ -76,12 +110,7 @@ pub fn levels(ion: Ion) -> Vec<Level> {
             .min(ground_ev)
     };
 
-    let mut levels = vec![ground_level(
-        product,
-        ground_n,
-        ground_l,
-        after[ground_n - 1][ground_l],
-    )];
+    let mut levels = vec![ground_level(product, ground)];
     let in_shell = ShellAtom::of(ion.element()).in_shell_transition(product.electrons());
     for (n, l) in subshells().filter(|&(n, l)| n <= ground_n && (n, l) != (ground_n, ground_l)) {
         // Each step in l costs the ion's in-shell energy; next to 4s there is no such estimate.
@@ -114,21 +143,18 @@ pub fn levels(ion: Ion) -> Vec<Level> {
     levels
 }
 
-/// The ground level of `product`, which has `electrons` in the subshell that was just added to.
-fn ground_level(product: Ion, n: usize, l: usize, electrons: usize) -> Level {
+fn ground_level(product: Ion, subshell: GroundSubshell) -> Level {
     let binding_ev = tables::ionization_energy_ev(product);
-    let vacancies = (4 * l + 3 - electrons) as f64;
     match tables::verner_fit(product) {
-        // The fit is for all the subshell's electrons.
         Some(fit) => Level {
             binding_ev,
-            weight_ratio: vacancies / electrons as f64,
+            weight_ratio: subshell.weight_ratio(),
             cross_section: CrossSection::Verner1996(fit),
         },
         None => Level {
             binding_ev,
-            weight_ratio: vacancies,
-            cross_section: subshell_cross_section(n, l),
+            weight_ratio: subshell.vacancies_before(),
+            cross_section: subshell_cross_section(subshell.n, subshell.l),
         },
     }
 }

@@ -9,6 +9,7 @@ pub mod tables;
 
 use std::sync::OnceLock;
 
+pub use levels::{GroundSubshell, ground_subshell};
 pub use tables::{abundances, ionization_energy_ev};
 
 use crate::{Ion, Level, Quantity, Rate};

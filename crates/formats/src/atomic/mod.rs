@@ -62,10 +62,11 @@ impl Kind {
                 },
                 _ => match fields.len() {
                     7 => (Self::Voronov, 0),
-                    11 => (Self::Verner1996, 0),
+
                     width if value_of(fields.get(2)?) == Some((width as f64 - 5.0) / 2.0) => {
                         (Self::Dere, 0)
                     }
+                    11 => (Self::Verner1996, 0),
                     _ => return None,
                 },
             };

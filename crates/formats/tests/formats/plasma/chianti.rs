@@ -81,7 +81,7 @@ fn the_equilibrium_is_that_of_chianti_ioneq() {
             }
         }
         println!("{element}: {hot:.4} from 1e6 K up, {all:.4} from 1e4 K up");
-        assert!(hot < 0.01 && all < 0.04, "{element}: {hot}, {all}");
+        assert!(hot < 1e-3 && all < 5e-3, "{element}: {hot}, {all}");
     }
 }
 
@@ -97,10 +97,10 @@ fn the_rates_are_those_of_chiantipy() {
             assert_within(fitted, peer.recombination_rate(ion, temperature_k), 1e-4);
         }
         // ChiantiPy does not read the files of most H-like and He-like ions, and ends its splines
-        // differently, which matters least at kT = I.
+        // differently, which matters most for atoms and near the threshold. `chianti.ioneq` tests those.
         if let Some(energy_ev) = data
             .ionization_energy_ev(ion)
-            .filter(|_| ion.electrons() > 2)
+            .filter(|_| ion.electrons() > 2 && ion.charge() > 0)
         {
             let log_t = (energy_ev / BOLTZMANN_EV_PER_K).log10();
             let temperature_k = 10f64.powf((20.0 * log_t).round() / 20.0);
