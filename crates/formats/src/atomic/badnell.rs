@@ -69,7 +69,7 @@ fn ground_rows<'a>(block: &[Line<'a>]) -> Result<Vec<GroundRow<'a>>> {
     let (mut rows, mut once) = (Vec::new(), Once::new());
     // The title of the next block.
     let is_title = |line: &&Line| {
-        ["RATE COEFFICIENT", "Reference"]
+        ["COEFFICIENT", "Reference"]
             .iter()
             .any(|word| line.text().contains(word))
     };

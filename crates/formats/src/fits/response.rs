@@ -243,14 +243,26 @@ fn listed_channels(table: &BinaryTable) -> Result<Range<usize>> {
     }
 }
 
-/// `TLMIN` of `F_CHAN`: the number that the matrix gives to the first channel.
-fn first_channel(matrix: &BinaryTable) -> Result<Option<usize>> {
-    let keyword = format!("TLMIN{}", matrix.column("F_CHAN")?.index);
-    (matrix.number(&keyword)?)
-        .map(|first| {
-            whole(first).ok_or_else(|| matrix.error(&format!("{keyword} is not a channel")))
-        })
-        .transpose()
+/// The number that a matrix gives to the first channel, and whether `TLMIN` of `F_CHAN` states it.
+///
+/// If not, it is the memo's default of 1 unless a group starts at 0. `EBOUNDS` is no guide: Fermi's counts from 0
+/// beside a matrix that counts from 1.
+fn first_channel(matrix: &BinaryTable) -> Result<(usize, bool)> {
+    let (starts, lengths) = (matrix.column("F_CHAN")?, matrix.column("N_CHAN")?);
+    let keyword = format!("TLMIN{}", starts.index);
+    if let Some(stated) = matrix.number(&keyword)? {
+        let first =
+            whole(stated).ok_or_else(|| matrix.error(&format!("{keyword} is not a channel")))?;
+        return Ok((first, true));
+    }
+    for (row, groups) in matrix.column("N_GRP")?.values(&[])?.into_iter().enumerate() {
+        // Groups rise, so the first one tells.
+        let group = starts.cell(row)?.zip(lengths.cell(row)?).next();
+        if groups > 0.0 && group.is_some_and(|(start, length)| start == 0.0 && length > 0.0) {
+            return Ok((0, false));
+        }
+    }
+    Ok((1, false))
 }
 
 fn channels(matrix: &BinaryTable, bounds: Option<&BinaryTable>) -> Result<Range<usize>> {
@@ -264,7 +276,7 @@ fn channels(matrix: &BinaryTable, bounds: Option<&BinaryTable>) -> Result<Range<
                 "without EBOUNDS, DETCHANS must be 1 to {MAX_CHANNELS}"
             ))
         })?;
-    let first = first_channel(matrix)?.unwrap_or(1);
+    let (first, _) = first_channel(matrix)?;
     Ok(first..first + count)
 }
 
@@ -288,6 +300,18 @@ pub fn read_response(rmf: &Path, arf: Option<&Path>) -> Result<Loaded<Response>>
             };
             FormatError::new(rmf, cause)
         })?;
+    let differs = |keyword| {
+        matrices
+            .iter()
+            .any(|matrix| matrix.text(keyword) != finest.text(keyword))
+    };
+    if differs("TSTART") || differs("RSP_NUM") {
+        let cause = format!(
+            "this file holds {} responses for different times; give a file with one",
+            matrices.len()
+        );
+        return Err(FormatError::new(rmf, cause));
+    }
     let bounds = tables.iter().find(|table| table.has_column("E_MIN"));
     let edges_kev = energy_edges(finest)?;
     let mut response = Response {
@@ -304,16 +328,12 @@ pub fn read_response(rmf: &Path, arf: Option<&Path>) -> Result<Loaded<Response>>
     let mut warnings = Vec::new();
     let mut warn = |remark: String| warnings.push(format!("{}: {remark}", rmf.display()));
     for matrix in &matrices {
-        let listed = response.channels.start;
-        let first = first_channel(matrix)?.unwrap_or_else(|| {
-            // The memo's default is 1, so anything else is a guess.
-            if listed != 1 {
-                warn(format!(
-                    "F_CHAN has no TLMIN; it is taken to count from {listed}, as EBOUNDS does"
-                ));
-            }
-            listed
-        });
+        let (first, is_stated) = first_channel(matrix)?;
+        if !is_stated && (first, response.channels.start) != (1, 1) {
+            warn(format!(
+                "F_CHAN has no TLMIN; it is taken to count from {first}"
+            ));
+        }
         response.add_matrix(matrix, first)?;
     }
     if matrices.len() > 1 {

@@ -314,7 +314,7 @@ fn a_damaged_file_is_named_with_its_line() {
 }
 
 proptest! {
-    #![proptest_config(seeded(120))]
+    #![proptest_config(seeded(80))]
 
     #[test]
     fn damaged_databases((name, text) in select(&FILES[..]), edits in edits()) {

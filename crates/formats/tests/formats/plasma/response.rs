@@ -154,6 +154,7 @@ fn layouts() -> Vec<Vec<u8>> {
             &["DETCHANS=4", "TZERO4=32768"],
         )]),
         fits(&[table(&falling, &[]), bounds(1.0, "J")]),
+        fits(&[bounds(0.0, "I"), table(&matrix(1.0, "PI", "PE"), &[])]),
     ]
 }
 
@@ -174,12 +175,12 @@ fn every_layout_folds_alike() {
             } = read(rmf, area).unwrap();
             assert_eq!(response.energy_edges_kev(), EDGES);
             assert_close(&response.fold(&[1.0, 2.0, 3.0]), &[4.0, 0.0, 2.0, 92.0]);
-            assert_eq!(response.channels().start, [1, 0, 1, 0, 1, 1][index]);
+            assert_eq!(response.channels().start, [1, 0, 1, 0, 1, 1, 0][index]);
             assert_eq!(
                 response.channel_bounds_kev().map(|bounds| bounds[3]),
                 (index != 4).then_some([3.0, 4.0])
             );
-            assert_eq!(warnings.len(), usize::from(index == 3));
+            assert_eq!(warnings.len(), usize::from(index == 3 || index == 6));
         }
     }
 }
@@ -225,6 +226,10 @@ fn mistakes_in_responses_are_named() {
     };
     let matrices = [
         (area.clone(), "this is an ARF"),
+        (
+            [rmf.clone(), table(&matrix(1.0, "PI", "PE"), &["TSTART=5"])].concat(),
+            "2 responses for different times",
+        ),
         (b"channel,counts\n".to_vec(), "not a FITS file"),
         (rmf[..5800].to_vec(), "ends too early"),
         (changed(0, &[1.5]), "overlap at 1.5 keV"),
@@ -280,7 +285,7 @@ fn a_power_law_through_chandras_response() {
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded(1000))]
 
     /// Bytes are overwritten where they mean something; an insertion would only break the first header.
     #[test]

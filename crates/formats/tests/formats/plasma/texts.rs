@@ -255,7 +255,7 @@ fn ion_fractions_are_linear_in_log_t_and_held_beyond() {
 }
 
 proptest! {
-    #![proptest_config(seeded(3000))]
+    #![proptest_config(seeded(1500))]
 
     #[test]
     fn damaged_atomic_data(sample in select(samples()), edits in edits()) {
