@@ -19,7 +19,7 @@ pub mod shells;
 mod sources;
 
 pub use abundances::Abundances;
-pub use builtin::{GroundSubshell, ground_subshell};
+pub use builtin::{GroundSubshell, ground_subshell, verner_ground_level};
 pub use data::AtomicData;
 pub use element::{Element, Ion};
 pub use free_free::{FreeFreeGaunt, GauntTable};

@@ -129,11 +129,10 @@ impl Rate {
                 [10.0 * squared, 1e7 * squared]
             }
             // Dere's fits start where kT is about I/30. Below that their threshold law holds.
-            Self::Dere(_)
-            | Self::Chianti(_)
-            | Self::Mazzotta(_)
-            | Self::Shull { .. }
-            | Self::PowerLaw { .. } => [1e4, 1e9],
+            Self::Dere(fit) => [fit.lowest_k.min(1e4), 1e9],
+            Self::Chianti(_) | Self::Mazzotta(_) | Self::Shull { .. } | Self::PowerLaw { .. } => {
+                [1e4, 1e9]
+            }
         }
     }
 }

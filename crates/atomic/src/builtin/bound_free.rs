@@ -25,7 +25,7 @@ pub fn table(n: usize, l: Option<usize>) -> BoundFreeGaunt {
 
 /// (2l + 1) G for each l at E/I = `x`, by Burgess's (1965, Mem. RAS 69, 1) recurrences for the
 /// radial integrals, which are stable from l = n - 1 down.
-fn subshell_shares(shell: usize, x: f64) -> Vec<f64> {
+pub fn subshell_shares(shell: usize, x: f64) -> Vec<f64> {
     let n = shell as f64;
     let k2 = (x - 1.0) / (n * n);
     let free = |l: f64| 1.0 + l * l * k2;

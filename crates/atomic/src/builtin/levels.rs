@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{bound_free, tables};
+use super::{bound_free, ground, tables};
 use crate::constants::{BOLTZMANN_EV_PER_K, RYDBERG_EV};
 use crate::shells::{Occupation, SHELLS, ShellAtom};
 use crate::{CrossSection, Ion, Level, Rate, Spline};
@@ -66,7 +66,7 @@ pub struct GroundSubshell {
 }
 
 impl GroundSubshell {
-    fn vacancies_before(self) -> f64 {
+    pub(super) fn vacancies_before(self) -> f64 {
         (4 * self.l + 3 - self.electrons) as f64
     }
 
@@ -144,19 +144,13 @@ pub fn levels(ion: Ion) -> Vec<Level> {
 }
 
 fn ground_level(product: Ion, subshell: GroundSubshell) -> Level {
-    let binding_ev = tables::ionization_energy_ev(product);
-    match tables::verner_fit(product) {
-        Some(fit) => Level {
-            binding_ev,
-            weight_ratio: subshell.weight_ratio(),
-            cross_section: CrossSection::Verner1996(fit),
-        },
-        None => Level {
-            binding_ev,
-            weight_ratio: subshell.vacancies_before(),
-            cross_section: subshell_cross_section(subshell.n, subshell.l),
-        },
-    }
+    let fitted =
+        tables::verner_fit(product).and_then(|fit| ground::verner_ground_level(product, fit));
+    fitted.unwrap_or_else(|| Level {
+        binding_ev: tables::ionization_energy_ev(product),
+        weight_ratio: subshell.vacancies_before(),
+        cross_section: subshell_cross_section(subshell.n, subshell.l),
+    })
 }
 
 /// The Milne relation integrated over all `levels`, from 10 K to 1e10 K.

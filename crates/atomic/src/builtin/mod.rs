@@ -3,12 +3,14 @@
 mod bound_free;
 mod dielectronic;
 pub mod free_free;
+mod ground;
 mod levels;
 mod sommerfeld;
 pub mod tables;
 
 use std::sync::OnceLock;
 
+pub use ground::verner_ground_level;
 pub use levels::{GroundSubshell, ground_subshell};
 pub use tables::{abundances, ionization_energy_ev};
 
