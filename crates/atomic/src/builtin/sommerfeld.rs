@@ -88,3 +88,25 @@ fn taylor_step(
     }
     (sum, moment / step)
 }
+
+#[cfg(test)]
+mod tests {
+    /// The values are Sommerfeld's formula in mpmath with 30 digits.
+    #[test]
+    fn every_regime_matches_the_hypergeometric_function() {
+        for (final_energy, photon_energy, exact) in [
+            (1.0, 1.0, 1.314_929),
+            (1e4, 1e-3, 9.650_61),
+            (1e-4, 10.0, 0.954_648_2),
+            (1e-2, 1e-3, 1.317_223),
+            (1e-2, 3e-2, 1.082_222),
+            (1e-3, 1e-3, 1.050_58),
+            (1e-4, 1e-6, 1.306_208),
+            (1e-4, 1e-10, 5.524_858),
+            (1e2, 1e4, 0.143_725_3),
+        ] {
+            let gaunt = super::gaunt(final_energy, photon_energy);
+            assert!((gaunt / exact - 1.0).abs() < 3e-4, "{gaunt} for {exact}");
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Tests of the atomic data, in one program.
+
+mod common;
+mod data;
+mod forms;
+mod levels;
+mod references;
+mod shells;
