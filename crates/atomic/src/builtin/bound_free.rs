@@ -7,7 +7,7 @@ use crate::BoundFreeGaunt;
 /// The factor of subshell `l` of shell `n`, or the mean of the whole shell, tabulated up to 1e7
 /// times the energy of the ground level. Beyond that it is a power law.
 pub fn table(n: usize, l: Option<usize>) -> BoundFreeGaunt {
-    const STEP: f64 = 0.2;
+    const STEP: f64 = 0.1;
     let steps = ((1e7 * (n * n) as f64).ln() / STEP) as u32;
     let ratios: Vec<f64> = (0..=steps)
         .map(|step| (STEP * f64::from(step)).exp())

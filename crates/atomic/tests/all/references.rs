@@ -14,6 +14,12 @@ fn mean_charge(fractions: &[f64]) -> f64 {
     moment / fractions.iter().sum::<f64>()
 }
 
+/// A row of an `.ioneq` file, whose fields can touch.
+fn fractions(line: &str) -> Vec<f64> {
+    let field = |start: usize| line[start..start + 10].trim().parse().unwrap();
+    (6..line.trim_end().len()).step_by(10).map(field).collect()
+}
+
 /// Equilibrium populations, the largest being 1.
 fn equilibrium(data: &AtomicData, element: Element, temperature_k: f64) -> Vec<f64> {
     let mut logarithms = vec![0.0];
@@ -40,7 +46,7 @@ fn the_mean_charge_is_close_to_chiantis() {
     for element in Element::all() {
         let rows: Vec<Vec<f64>> = element
             .ions()
-            .map(|_| numbers(&lines.next().unwrap()[6..]))
+            .map(|_| fractions(lines.next().unwrap()))
             .collect();
         let error = |(column, log_t): (usize, &f64)| {
             let theirs: Vec<f64> = rows.iter().map(|row| row[column]).collect();
