@@ -50,7 +50,7 @@ def photons_in_bin(lower_ev: float, upper_ev: float, temperature_k: float) -> fl
     integral, _ = quad(
         integrand, max(lower_ev, BINDING_EV), upper_ev, epsabs=0, epsrel=1e-5
     )
-    return factor * float(integral)
+    return float(factor * integral)
 
 
 def scipy_seconds_per_pair() -> float:
