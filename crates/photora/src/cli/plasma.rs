@@ -3,12 +3,14 @@
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
-use photora::{Case, Error};
+use photora::{Case, Error, Example};
 use photora_units::Quantity;
 use toml::Value;
 
 use super::arguments::Common;
-use super::{load, solve};
+use super::{BAD_INPUT, complain, solve};
+
+const SOLVER: &str = "solver = \"plasma\"";
 
 #[derive(Args)]
 pub struct PlasmaCommand {
@@ -140,14 +142,18 @@ type Settings = Vec<(&'static str, Option<Value>)>;
 
 impl PlasmaCommand {
     pub fn run(self) -> Result<ExitCode, Error> {
-        let (name, settings, mut common) = match self.task {
+        let ([name, title], settings, mut common) = match self.task {
             Task::Ions {
                 element,
                 state,
                 common,
             } => {
                 let elements = vec![("ions.elements", list(element))];
-                ("ions", [state.settings(), elements].concat(), common)
+                (
+                    ["ions", "Ion fractions"],
+                    [state.settings(), elements].concat(),
+                    common,
+                )
             }
             Task::Spectrum {
                 state,
@@ -156,7 +162,7 @@ impl PlasmaCommand {
                 common,
             } => {
                 let parts = [state.settings(), spectrum.settings(), response.settings()];
-                ("spectrum", parts.concat(), common)
+                (["spectrum", "X-ray continuum"], parts.concat(), common)
             }
             Task::Fold {
                 flux,
@@ -164,16 +170,27 @@ impl PlasmaCommand {
                 common,
             } => {
                 let flux = vec![("response.flux", Some(Value::from(flux)))];
-                ("fold", [response.settings(), flux].concat(), common)
+                (
+                    ["fold", "Folded spectrum"],
+                    [response.settings(), flux].concat(),
+                    common,
+                )
             }
         };
         let given = |(key, value): (&str, Option<Value>)| Some((key.into(), value?.to_string()));
         common
             .set
             .splice(..0, settings.into_iter().filter_map(given));
-        let case = match common.example {
-            Some(_) => load(None, &common)?,
-            None => Case::from_text(name, "solver = \"plasma\"")?,
+        let case = match common.example.as_deref().map(Example::named).transpose()? {
+            Some(example) if example.text().contains(SOLVER) => example.case()?,
+            Some(example) => {
+                let name = example.name();
+                complain(&format!(
+                    "error: the example `{name}` is no plasma; `photora run` runs it"
+                ));
+                return Ok(BAD_INPUT.into());
+            }
+            None => Case::from_text(name, &format!("{SOLVER}\ntitle = \"{title}\""))?,
         };
         solve(case, common)
     }

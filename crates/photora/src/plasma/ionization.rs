@@ -149,7 +149,17 @@ impl<'a> Ionization<'a> {
             },
             outputs: &Vec::from_iter(self.stops.iter().map(|&step| step as f64)),
         };
-        Ok(self.solver.evolve(&history, progress)?)
+        let mut all = Vec::new();
+        self.solver
+            .stream(&history, progress, &mut |done, fractions| {
+                all.extend_from_slice(fractions);
+                progress.report(
+                    (chunk.start + done.end) as f64 / cells.count() as f64,
+                    "cells",
+                );
+                Ok(())
+            })?;
+        Ok(all)
     }
 
     fn equilibrium(

@@ -10,8 +10,9 @@ use super::output;
 use crate::error::Result;
 use crate::solver::{Job, Output, Session};
 
-/// The fractions and histories of one chunk: 64 MiB, and enough cells to fill a GPU.
-const CHUNK_VALUES: usize = 1 << 23;
+/// The fractions and histories of one chunk: 32 MiB, or enough cells to fill a GPU.
+const CPU_CHUNK_VALUES: usize = 1 << 22;
+const GPU_CHUNK_VALUES: usize = 1 << 25;
 const MOST_CHUNK_CELLS: usize = 1 << 18;
 
 impl Job for Problem {
@@ -29,7 +30,11 @@ impl Job for Problem {
         let mut kept = Kept::new(arrays.collect(), session)?;
         let setup_time = start.elapsed();
 
-        let (start, count, chunk_cells) = (Instant::now(), self.cells.count(), self.chunk_cells());
+        let (start, count, chunk_cells) = (
+            Instant::now(),
+            self.cells.count(),
+            self.chunk_cells(device.is_gpu()),
+        );
         let inner = session.progress.child();
         let progress = if count > chunk_cells {
             &inner
@@ -42,7 +47,7 @@ impl Job for Problem {
                 .progress
                 .report(first as f64 / count as f64, "cells");
             let chunk = first..count.min(first + chunk_cells);
-            let fractions = ionization.add(&chunk, &mut kept, progress)?;
+            let fractions = ionization.add(&chunk, &mut kept, session.progress)?;
             if let Some(emission) = &mut emission {
                 emission.add(&chunk, fractions.as_deref(), &mut kept, progress)?;
             }
@@ -64,13 +69,17 @@ impl Job for Problem {
 }
 
 impl Problem {
-    fn chunk_cells(&self) -> usize {
+    fn chunk_cells(&self, on_gpu: bool) -> usize {
+        let values = if on_gpu {
+            GPU_CHUNK_VALUES
+        } else {
+            CPU_CHUNK_VALUES
+        };
         let history = if self.cells.have_own_histories() {
             self.cells.steps
         } else {
             0
         };
-        (CHUNK_VALUES / (self.ion_count() * self.stops().len() + history))
-            .clamp(1, MOST_CHUNK_CELLS)
+        (values / (self.ion_count() * self.stops().len() + history)).clamp(1, MOST_CHUNK_CELLS)
     }
 }

@@ -11,6 +11,7 @@ use super::{Figures, Outcome, peak_memory_megabytes};
 const BATCH_BINS: usize = 100_000;
 const STEPS: usize = 1000;
 const SUM_BINS: usize = 10_000;
+const SUM_SIDE: usize = 128;
 
 /// A workload that fails does not keep the others from being measured.
 pub fn measure(flags: &BenchFlags, figures: &mut Figures) -> Outcome {
@@ -28,7 +29,7 @@ pub fn measure(flags: &BenchFlags, figures: &mut Figures) -> Outcome {
 }
 
 fn batch(device: &Device, data: &AtomicData, figures: &mut Figures) -> Outcome {
-    let cells = if device.is_gpu() { 2048 } else { 64 };
+    let cells = if device.is_gpu() { 2048 } else { 256 };
     let timing = time_batch(device, data, BATCH_BINS, cells, &Progress::silent())?;
     let pairs = timing.level_bin_pairs as f64;
     let name = format!("{cells} spectra of {BATCH_BINS} bins and {pairs:.2e} level-bin pairs");
@@ -69,9 +70,8 @@ fn history(device: &Device, data: &AtomicData, figures: &mut Figures) -> Outcome
 }
 
 fn sum(device: &Device, data: &AtomicData, figures: &mut Figures) -> Outcome {
-    let side: usize = if device.is_gpu() { 128 } else { 64 };
-    let timing = time_sum(device, data, SUM_BINS, side.pow(3), &Progress::silent())?;
-    let name = format!("sum of {side}^3 cells on {SUM_BINS} bins");
+    let timing = time_sum(device, data, SUM_BINS, SUM_SIDE.pow(3), &Progress::silent())?;
+    let name = format!("sum of {SUM_SIDE}^3 cells on {SUM_BINS} bins");
     figures.add(&name, &device.name(), timing.solve_s, "s");
     add_details(&name, &timing, device, figures);
     Ok(())

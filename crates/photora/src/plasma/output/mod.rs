@@ -157,11 +157,11 @@ fn add_spectrum(output: &mut Output, problem: &Problem, spectrum: &Spectrum, emi
     let (edges_ev, [unit, power_unit]) = (&spectrum.settings.edges_ev, problem.units());
     let processes = spectrum.settings.processes;
     let processes = match (processes.recombination, processes.free_free) {
-        (true, true) => "recombination and free-free",
-        (true, false) => "recombination",
-        (false, _) => "free-free",
+        (true, true) => "Recombination and free-free",
+        (true, false) => "Recombination",
+        (false, _) => "Free-free",
     };
-    output.description = format!("the {processes} continuum of {}", output.description);
+    output.description = format!("{processes} continuum of {}", output.description);
     output
         .notes
         .push("lines are not included, nor is the two-photon continuum".into());

@@ -59,15 +59,17 @@ pub fn add(output: &mut Output, problem: &Problem) {
             .warnings
             .extend(beyond.iter().map(ToString::to_string));
     }
-    let built_in = uses.iter().filter(|used| used.source == BUILT_IN);
-    let approximate = Vec::from_iter(built_in.map(|used| used.quantity.to_string()));
-    if !uses.is_empty() && approximate.len() == uses.len() {
+    // A source that the built-in model completes says so in its name.
+    let built_in = uses.iter().filter(|used| used.source.contains("built-in"));
+    let mut approximate = Vec::from_iter(built_in.map(|used| used.quantity.to_string()));
+    approximate.dedup();
+    if !uses.is_empty() && uses.iter().all(|used| used.source == BUILT_IN) {
         output.notes.push(
             "the built-in atomic model is approximate; for publication, give --atomic-data".into(),
         );
     } else if !approximate.is_empty() {
         output.notes.push(format!(
-            "the built-in atomic model, which is approximate, filled in for some ions: {}",
+            "the built-in atomic model, which is approximate, filled in what the given data lack: {}",
             approximate.join(", ")
         ));
     }

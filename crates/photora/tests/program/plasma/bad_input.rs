@@ -11,6 +11,7 @@ fn slips_in_flags_are_explained() {
     );
     for (command, flags, cause) in [
         ("ions --temperature 1e7", "--element Xe", "not an element"),
+        ("ions", "--example clad-disk", "no plasma"),
         (ions, "-1e7", "must lie between"),
         (ions, "nan", "nan"),
         (ions, "1,2,4keV", "needs a unit"),

@@ -110,3 +110,45 @@ fn many_cells_are_streamed_in_their_order() {
         assert_all_close(rows, values(&three, "fractions"), 1e-5);
     }
 }
+
+#[test]
+fn arrays_read_alike_in_any_order_type_and_format() {
+    let place = Workplace::new();
+    place.plasma_case("[cells]\ntemperature = \"plain.npy\"\n[ions]\nelements = \"He\"");
+    let temperatures = [1e4, 2e4, 3e4, 4e4, 5e4, 6e4];
+    place.save("plain.npy", &[2, 3], &temperatures);
+    let expected = place.solve("run case.toml");
+    let whole = temperatures.map(|temperature| temperature as i32);
+    photora_formats::write_npy(&place.path("1.npy"), &[2, 3], &whole).unwrap();
+    place.save("fortran.npy", &[2, 3], &[1e4, 4e4, 2e4, 5e4, 3e4, 6e4]);
+    let mut bytes = std::fs::read(place.path("fortran.npy")).unwrap();
+    let flag = bytes.windows(5).position(|word| word == b"False").unwrap();
+    bytes[flag..][..5].copy_from_slice(b"True ");
+    place.write("fortran.npy", bytes);
+    place.write("text.csv", "\u{feff}1e4,2e4,3e4\r\n4e4,5e4,6e4\r\n");
+    for file in ["1.npy", "fortran.npy", "text.csv"] {
+        let results = place.solve(&format!("run case.toml --set cells.temperature={file}"));
+        assert_eq!(
+            values(&results, "fractions"),
+            values(&expected, "fractions"),
+            "{file}"
+        );
+        assert_eq!(
+            place.summary("out")["cell_shape"],
+            serde_json::json!([2, 3])
+        );
+    }
+}
+
+#[test]
+fn the_summarys_input_runs_again() {
+    let place = Workplace::new();
+    let flags =
+        "--set ions.elements=H,O --set spectrum.energy=1A:20A:5 --set spectrum.relative.O=2";
+    let first = place.solve(&format!("run --example cooling-gas {flags}"));
+    place.write(
+        "again.toml",
+        toml::to_string(&place.summary("out")["input"]).unwrap(),
+    );
+    assert_eq!(place.solve("run again.toml").arrays(), first.arrays());
+}

@@ -55,6 +55,13 @@ fn chianti_gives_its_own_equilibrium_and_continua() {
     assert!(distance(values(&results, "fractions"), &ioneq[40..].concat()) < 0.04);
     assert_eq!(place.summary("out")["approximate"], false);
 
+    place.solve("plasma spectrum --element O --temperature 1e6 --energy 1,2 --processes rrc --atomic-data chianti");
+    assert_eq!(
+        place.summary("out")["approximate"],
+        true,
+        "the built-in model adds the higher shells"
+    );
+
     // The references are point values, so each of their energies gets a narrow bin.
     const WIDTH: f64 = 1e-7;
     let [bound, free] = ["fiasco_freebound", "chiantipy_freefree"]
