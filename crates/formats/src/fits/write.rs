@@ -71,9 +71,17 @@ impl Header {
                 }
             })
             .collect();
-        letters.chunks(CARD_BYTES - 8).fold(self, |header, piece| {
-            header.card(&format!("COMMENT {}", String::from_iter(piece)))
-        })
+        let (mut header, mut rest, room) = (self, &letters[..], CARD_BYTES - 8);
+        while !rest.is_empty() {
+            // A card ends after a whole word, unless one fills it.
+            let length = match rest.get(..room).filter(|_| rest.len() > room) {
+                Some(full) => (full.iter().rposition(|&c| c == ' ')).map_or(room, |gap| gap + 1),
+                None => rest.len(),
+            };
+            header = header.card(&format!("COMMENT {}", String::from_iter(&rest[..length])));
+            rest = &rest[length..];
+        }
+        header
     }
 
     /// Writes the header and its data, each padded to whole blocks.

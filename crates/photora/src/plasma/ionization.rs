@@ -12,6 +12,8 @@ use crate::error::Result;
 /// The cells of a grid that the report may plot.
 const MOST_SHOWN: usize = 2000;
 const CURVE_POINTS: usize = 201;
+/// Cells have a mean even if none has an emission measure above zero.
+const LEAST_WEIGHT: f64 = 1e-200;
 
 /// Rows of fractions for the report.
 #[derive(Default)]
@@ -82,6 +84,7 @@ impl<'a> Ionization<'a> {
         let width = ions * self.stops.len();
         self.ionized.means.resize(width, 0.0);
         for (row, weight) in all.chunks_exact(width).zip(cells.weights(chunk)?) {
+            let weight = weight.max(LEAST_WEIGHT);
             let sums = self.ionized.means.iter_mut().zip(row);
             sums.for_each(|(sum, fraction)| *sum += weight * fraction);
             self.weight += weight;

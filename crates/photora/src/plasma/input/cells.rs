@@ -248,6 +248,9 @@ impl Agreement {
                     .error(format!("these cells have the shape {shape:?}, but the others {agreed:?}"))
                     .help("with `history = true`, the last axis of temperature, density, time and tau is the step"));
             }
+            if shape.len() > agreed.len() {
+                *agreed = shape.into();
+            }
         }
         Ok(Field {
             column,

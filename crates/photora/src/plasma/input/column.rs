@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use photora_formats::NpyFile;
 
-use super::scale::{Conversion, Scale};
+use super::scale::{Conversion, ION_FRACTION, Scale};
 use crate::case::kinds::{Path, Text};
 use crate::case::{Item, Place};
 use crate::error::{Error, Result};
@@ -69,6 +69,15 @@ impl Column {
             })?),
             None => held(photora_formats::read_array(&path)?),
         };
+        // The columns of a text are more often other quantities, or an index, than further cells.
+        if !is_npy && shape.len() > 1 && scale.name != ION_FRACTION.name {
+            let (file, columns, name) = (path.display(), shape[1], scale.name);
+            return Err(place
+                .error(format!(
+                    "{file} has {columns} columns, but must hold the {name} alone"
+                ))
+                .help("give one column, or a .npy file, which may have any shape"));
+        }
         let mut column = Self {
             shape,
             range: [f64::INFINITY, 0.0],

@@ -59,14 +59,18 @@ impl Scale {
         }
     }
 
-    /// For the numbers of a file, which are in `unit`.
+    /// For the numbers of a file, which are in `unit`. That may be a simulation's own, as `1e50 /cm^3`.
     pub fn conversion(&self, unit: &str) -> Result<Conversion, UnitError> {
-        let one = parse(&format!("1 {unit}"))?;
+        let one = parse(unit).or_else(|_| parse(&format!("1 {unit}")))?;
         let (unit, conversion) = self.route(&one);
-        let (size, twice) = (
-            one.to(unit)?,
-            parse(&format!("2 {}", one.unit()))?.to(unit)?,
-        );
+        let twice = parse(&format!("{:e} {}", 2.0 * one.number(), one.unit()))?;
+        let (size, twice) = (one.to(unit)?, twice.to(unit)?);
+        if one.number() <= 0.0 {
+            return Err(UnitError {
+                cause: "a unit must be above zero".into(),
+                suggestion: None,
+            });
+        }
         if (twice / size - 2.0).abs() > 1e-9 {
             return Err(UnitError {
                 cause: format!("the numbers of a file cannot be in {}", one.unit()),
@@ -94,8 +98,8 @@ impl Scale {
         }
         let text = item.node.label();
         let failed = |error| unit_error(item, error);
-        let read = |text: &str| {
-            let quantity = parse(text).map_err(failed)?;
+        let parse = |text: &str| parse(text).map_err(failed);
+        let read = |quantity: Quantity| {
             let unit = self.measure.unit;
             if quantity.unit().is_empty() && !unit.is_empty() && quantity.number() != 0.0 {
                 let spelt = self.measure.spell(quantity.number());
@@ -104,10 +108,15 @@ impl Scale {
                     .help(format!("write \"{spelt}\", or the unit that you mean")));
             }
             let (unit, conversion) = self.route(&quantity);
-            Ok((quantity.to(unit).map_err(failed)?, conversion))
+            let value = quantity.to(unit).map_err(|error| UnitError {
+                suggestion: respelt(&quantity),
+                ..error
+            });
+            Ok((value.map_err(failed)?, conversion))
         };
         let values: Vec<_> = match text.splitn(3, ':').collect::<Vec<_>>()[..] {
             [from, to, rest] => {
+                let (from, to) = (parse(from)?, parse(to)?);
                 let ends = [read(from)?, read(to)?];
                 // Between two wavelengths the steps are even in wavelength.
                 let (ends, conversion) = match ends {
@@ -135,8 +144,9 @@ impl Scale {
             [_, _] => {
                 return Err(item.error("a range is written FROM:TO:COUNT or FROM:TO:COUNT:log"));
             }
-            _ => (text.split(','))
-                .map(|text| read(text).map(|(value, way)| way.apply(value)))
+            _ => (text.split(',').map(parse).collect::<Result<Vec<_>>>()?)
+                .into_iter()
+                .map(|quantity| read(quantity).map(|(value, way)| way.apply(value)))
                 .collect::<Result<_>>()?,
         };
         match values.iter().find_map(|&value| self.fault(value)) {
@@ -153,6 +163,14 @@ fn parse(text: &str) -> Result<Quantity, UnitError> {
         "A" => Quantity::parse(&format!("{:e} angstrom", quantity.number())),
         _ => Ok(quantity),
     }
+}
+
+/// Mends only capitals. The unit that is nearest in spelling would make `2 kev` into 2 K.
+fn respelt(quantity: &Quantity) -> Option<String> {
+    let written = quantity.unit();
+    let is_meant = |unit: &&str| unit.eq_ignore_ascii_case(written) && *unit != written;
+    let unit = ["K", "eV", "keV", "MeV"].into_iter().find(is_meant)?;
+    Some(format!("{} {unit}", shortest(quantity.number())))
 }
 
 /// Values that remember how they were written, since a range may have a million.

@@ -6,6 +6,8 @@ use photora_report::{Axis, LinePlot, Series};
 const MOST_ELEMENTS: usize = 4;
 /// Lesser ions are left out of a plot, and lesser peaks out of its legend.
 const LEAST_PEAK: f64 = 0.01;
+/// After so many curves a plot's colours come round again.
+const COLOURS: usize = 8;
 const SPECTRUM_DECADES: f64 = 1e-8;
 
 /// The elements that get a plot, each with the place of its first ion in a row of fractions.
@@ -51,7 +53,9 @@ pub fn fractions_along(
             let at = |&point: &usize| rows[point * ions + start + ion.charge()];
             let fractions: Vec<_> = order.iter().map(at).collect();
             if fractions.iter().any(|&fraction| fraction >= LEAST_PEAK) {
-                plot = plot.series(Series::new(ion.numeral(), along.clone(), fractions));
+                let series = Series::new(ion.numeral(), along.clone(), fractions);
+                let is_dashed = ion.charge() / COLOURS % 2 == 1;
+                plot = plot.series(if is_dashed { series.dashed() } else { series });
             }
         }
         plot.caption("Ions that stay below 1% are left out. I is the neutral atom.")

@@ -6,10 +6,10 @@ use photora_atomic::constants::BOLTZMANN_EV_PER_K;
 use photora_formats::{TableModel, TableParameter, write_table_model};
 
 use crate::plasma::FLUX_PER_NORM;
-use crate::plasma::input::{Problem, Spectrum};
+use crate::plasma::input::{Problem, Spectrum, Start};
 use crate::solver::Output;
 
-/// Takes the spectra and the notes from `output`.
+/// Takes the spectra, the sources and the notes from `output`.
 pub fn add(output: &mut Output, problem: &Problem, spectrum: &Spectrum) {
     let spectra = output
         .arrays
@@ -36,7 +36,9 @@ pub fn add(output: &mut Output, problem: &Problem, spectrum: &Spectrum) {
     let units = "kT is in keV and Tau in s/cm^3; the norm is APEC's";
     let comments = [
         &[output.description.clone(), units.into()],
+        &fixed_inputs(output, problem, spectrum)[..],
         &output.notes[..],
+        &output.warnings[..],
     ]
     .concat();
     let comments: Vec<_> = comments
@@ -57,4 +59,37 @@ pub fn add(output: &mut Output, problem: &Problem, spectrum: &Spectrum) {
         };
         write_table_model(file, &model)
     });
+}
+
+/// What is no parameter of the table. The file is passed on without its summary.
+fn fixed_inputs(output: &Output, problem: &Problem, spectrum: &Spectrum) -> Vec<String> {
+    let (cells, settings) = (&problem.cells, &spectrum.settings);
+    let mut lines = Vec::new();
+    if settings.redshift != 0.0 {
+        lines.push(format!("the redshift is fixed at {}", settings.redshift));
+    }
+    if let Some([tau]) = cells.grid.as_ref().and_then(|grid| grid.taus.as_deref()) {
+        lines.push(format!("Tau is fixed at {tau:e}"));
+    }
+    let start = match &cells.start {
+        Some(Start::Neutral) => Some("neutral".into()),
+        Some(Start::Bare) => Some("bare".into()),
+        Some(Start::Equilibrium(at)) => {
+            Some(format!("in equilibrium at {:.4e} K", at.column.range[0]))
+        }
+        Some(Start::Fractions(_)) | None => None,
+    };
+    lines.extend(start.map(|start: String| format!("the ions start {start}")));
+    let ratio = |element| format!("{element}={:.3e}", settings.abundances.of(element));
+    let ratios = Vec::from_iter(settings.abundances.elements().into_iter().map(ratio));
+    lines.push(format!("abundances by number: {}", ratios.join(" ")));
+    let sources = output
+        .details
+        .get("atomic_data")
+        .and_then(|list| list.as_array());
+    for entry in sources.into_iter().flatten() {
+        let text = |key: &str| entry[key].as_str().unwrap_or_default();
+        lines.push(format!("{}: {}", text("quantity"), text("source")));
+    }
+    lines
 }

@@ -15,6 +15,10 @@ fn slips_in_flags_are_explained() {
         (ions, "-1e7", "must lie between"),
         (ions, "nan", "nan"),
         (ions, "1,2,4keV", "needs a unit"),
+        (ions, "1e6,inf", "`inf` does not start"),
+        (ions, "2kev", "\"2 keV\""),
+        (ions, "1e7 --tau 1e9 --tolerance 1e-12", "1e-11"),
+        (spectrum, "1KEV,2KEV", "\"1 keV\""),
         (ions, "2cm", "a temperature"),
         (ions, "1e6:1e8", "FROM:TO:COUNT"),
         (ions, "1e7 --from bare", "--tau"),
@@ -64,10 +68,24 @@ fn bad_cells_are_refused_by_index() {
     place
         .photora("run case.toml")
         .refused(&["[3, 2]", "[2, 3]"]);
+    place.save("temperature.npy", &[6], &[1e6; 6]);
+    place
+        .photora("run case.toml")
+        .refused(&["[3, 2]", "[2, 3]"]);
     place.save("emission_measure.npy", &[2, 3], &[1.0; 6]);
     place.save("f.npy", &[6, 2], &[[0.5; 6], [0.4; 6]].concat());
     place
         .photora("run case.toml --set cells.fractions=f.npy")
         .refused(&["index [3]", "sum to 0.8"]);
     assert!(!place.path("results").exists());
+}
+
+#[test]
+fn a_tables_columns_are_not_taken_for_cells() {
+    let place = Workplace::new();
+    place.write("table.csv", "cell,T\n1,1e6\n2,3e6\n3,1e7\n");
+    place.plasma_case("[cells]\ntemperature = \"table.csv\"\n[ions]\nelements = \"H\"");
+    place
+        .photora("run case.toml")
+        .refused(&["table.csv has 2 columns"]);
 }

@@ -125,18 +125,22 @@ fn arrays_read_alike_in_any_order_type_and_format() {
     let flag = bytes.windows(5).position(|word| word == b"False").unwrap();
     bytes[flag..][..5].copy_from_slice(b"True ");
     place.write("fortran.npy", bytes);
-    place.write("text.csv", "\u{feff}1e4,2e4,3e4\r\n4e4,5e4,6e4\r\n");
-    for file in ["1.npy", "fortran.npy", "text.csv"] {
+    place.write(
+        "text.csv",
+        "\u{feff}T\r\n1e4\r\n2e4\r\n3e4\r\n4e4\r\n5e4\r\n6e4\r\n",
+    );
+    for (file, shape) in [
+        ("1.npy", &[2, 3][..]),
+        ("fortran.npy", &[2, 3]),
+        ("text.csv", &[6]),
+    ] {
         let results = place.solve(&format!("run case.toml --set cells.temperature={file}"));
         assert_eq!(
             values(&results, "fractions"),
             values(&expected, "fractions"),
             "{file}"
         );
-        assert_eq!(
-            place.summary("out")["cell_shape"],
-            serde_json::json!([2, 3])
-        );
+        assert_eq!(place.summary("out")["cell_shape"], serde_json::json!(shape));
     }
 }
 
@@ -151,4 +155,35 @@ fn the_summarys_input_runs_again() {
         toml::to_string(&place.summary("out")["input"]).unwrap(),
     );
     assert_eq!(place.solve("run again.toml").arrays(), first.arrays());
+}
+
+#[test]
+fn a_file_may_be_in_a_simulations_own_units() {
+    let place = Workplace::new();
+    place.save("code.npy", &[2], &[0.5, 4.0]);
+    let spectrum = |temperature: &str, measure: &str| {
+        place.plasma_case(&format!(
+            "[cells]\ntemperature = {temperature}\nemission_measure = {measure}\n[ions]\nelements = \"H\"\n[spectrum]\nenergy = \"1keV,2keV\""
+        ));
+        values(&place.solve("run case.toml"), "spectrum").to_vec()
+    };
+    let in_unit = |unit: &str| format!("{{ file = \"code.npy\", unit = \"{unit}\" }}");
+    for (temperature, measure, plain) in [
+        ("2 keV", "1e56 /m^3", "\"5e49/cm^3,4e50/cm^3\""),
+        ("2e3 eV", "1/cm^3", "\"0.5/cm^3,4/cm^3\""),
+    ] {
+        let found = spectrum(&in_unit(temperature), &in_unit(measure));
+        assert_all_close(&found, &spectrum("\"1keV,8keV\"", plain), 1e-9);
+    }
+}
+
+#[test]
+fn a_cell_without_emission_has_a_mean_charge() {
+    let place = Workplace::new();
+    place.plasma_case(
+        "[cells]\ntemperature = \"1e8 K\"\nemission_measure = 0\n[ions]\nelements = \"He\"",
+    );
+    place.solve("run case.toml");
+    let charge = &place.summary("out")["results"]["mean_charge"]["value"];
+    assert_close(charge.as_f64().unwrap(), 2.0, 1e-5);
 }

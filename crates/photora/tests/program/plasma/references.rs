@@ -238,3 +238,26 @@ fn a_table_model_holds_the_spectra_for_apecs_norm() {
         super::assert_all_close(row, &expected, 1e-6);
     }
 }
+
+#[test]
+fn a_table_model_says_what_it_was_made_with() {
+    let place = Workplace::new();
+    place.solve("plasma spectrum --element H,O --temperature 1keV,2keV --tau 1e10 --from 2e4 --redshift 0.5 --energy 500,900 --table-model");
+    let bytes = std::fs::read(place.path("out/table_model.fits")).unwrap();
+    let comments = bytes
+        .chunks(80)
+        .filter_map(|card| card.strip_prefix(b"COMMENT "));
+    let lines = Vec::from_iter(comments.map(|text| str::from_utf8(text).unwrap().trim()));
+    let text = lines.join(" ");
+    for fact in [
+        "redshift is fixed at 0.5",
+        "Tau is fixed at 1e10",
+        "equilibrium at 2.0000e4 K",
+        "H=1.000e0 O=8.510e-4",
+        "ionization: built-in",
+        "lines are not included",
+        "--atomic-data",
+    ] {
+        assert!(text.contains(fact), "{fact} is not in {text}");
+    }
+}
