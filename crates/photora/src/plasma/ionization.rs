@@ -37,9 +37,26 @@ pub struct Ionization<'a> {
 
 impl<'a> Ionization<'a> {
     pub fn new(problem: &'a Problem, device: &Device) -> Result<Self> {
+        let mut solver =
+            IonSolver::new(device, &problem.data, &problem.elements, problem.tolerance)?;
+        if problem.needs_rates() {
+            // One table for all chunks, built as part of the set-up.
+            let (steps, ends_k) = (problem.cells.steps, problem.cells.range_of_rates());
+            let values = &vec![1.0; steps];
+            let series = |factors| Series::Shared { values, factors };
+            solver.prepare(&History {
+                cells: ends_k.len(),
+                first_index: 0,
+                steps,
+                temperature_k: series(&ends_k),
+                tau_s_per_cm3: series(&[0.0]),
+                start: ions::Start::Equilibrium(&ends_k),
+                outputs: &[steps as f64],
+            })?;
+        }
         Ok(Self {
             problem,
-            solver: IonSolver::new(device, &problem.data, &problem.elements, problem.tolerance)?,
+            solver,
             stops: problem.stops(),
             ionized: Ionized::default(),
             weight: 0.0,

@@ -138,6 +138,16 @@ impl Cells {
         [least * lowest, most * highest]
     }
 
+    /// The same with those of the start.
+    pub fn range_of_rates(&self) -> [f64; 2] {
+        let [least, most] = self.temperature_range();
+        let [lowest, highest] = match &self.start {
+            Some(Start::Equilibrium(field)) => field.column.range,
+            _ => [least, most],
+        };
+        [least.min(lowest), most.max(highest)]
+    }
+
     /// The emission measures of these cells, or ones.
     pub fn weights(&self, cells: &Range<usize>) -> Result<Vec<f64>> {
         match &self.emission_measure {

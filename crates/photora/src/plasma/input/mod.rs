@@ -46,6 +46,11 @@ impl Problem {
             .sum()
     }
 
+    /// Whether the fractions come from the rates, and not from a file.
+    pub fn needs_rates(&self) -> bool {
+        self.cells.steps > 0 || (self.cells.start.is_none() && self.equilibrium.is_none())
+    }
+
     /// The last axis of the fractions.
     pub fn ion_axis(&self) -> (&'static str, usize) {
         (

@@ -4,7 +4,7 @@ use photora_atomic::{BUILT_IN, Quantity, SourceUse, describe_ions};
 use photora_report::{Section, Table};
 use serde_json::json;
 
-use crate::plasma::input::{Problem, Start, Tabulated};
+use crate::plasma::input::{Problem, Tabulated};
 use crate::solver::Output;
 
 pub fn add(output: &mut Output, problem: &Problem) {
@@ -14,7 +14,7 @@ pub fn add(output: &mut Output, problem: &Problem) {
         elements,
         ..
     } = problem;
-    let has_rates = cells.steps > 0 || (cells.start.is_none() && problem.equilibrium.is_none());
+    let has_rates = problem.needs_rates();
     let spectrum = problem.spectrum.as_ref();
     let is_used = |used: &SourceUse| match used.quantity {
         Quantity::Levels => {
@@ -49,11 +49,7 @@ pub fn add(output: &mut Output, problem: &Problem) {
     }
 
     if has_rates {
-        let [mut least, mut most] = cells.temperature_range();
-        if let Some(Start::Equilibrium(field)) = &cells.start {
-            let [lowest, highest] = field.column.range;
-            (least, most) = (least.min(lowest), most.max(highest));
-        }
+        let [least, most] = cells.range_of_rates();
         let beyond = data.out_of_range(elements, least, most);
         output
             .warnings
