@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::bound_free::subshell_shares;
 use super::{ground_subshell, tables};
-use crate::constants::KRAMERS_CM2_EV;
-use crate::shells::ShellAtom;
+use crate::constants::{KRAMERS_CM2_EV, RYDBERG_EV};
+use crate::shells::{Occupation, ShellAtom};
 use crate::{BoundFreeGaunt, CrossSection, Ion, Level, Verner1996};
 
 /// The ground level of `product` from its 1996 fit.
@@ -30,9 +30,12 @@ pub fn verner_ground_level(product: Ion, fit: Verner1996) -> Option<Level> {
     // A closed shell has no in-shell transition, so the one with a hole stands in.
     let atom = ShellAtom::of(product.element());
     let jump = (0..2).find_map(|holes| atom.in_shell_transition(product.electrons() - holes))?;
+    // The shares depend on the charge that the shell sees, which binds more than I suggests.
+    let charge = Occupation::ground(product.electrons()).screened_charge(atom.atomic_number(), n);
+    let hydrogenic_ev = RYDBERG_EV * (charge / n as f64).powi(2);
     let one_electron_gaunt = |&ratio: &f64| {
         let energy_ev = ratio * binding_ev;
-        let shares = subshell_shares(n, ratio);
+        let shares = subshell_shares(n, 1.0 + (energy_ev - binding_ev) / hydrogenic_ev);
         let gaunt = |l: usize| shares[l] / (2 * l + 1) as f64;
         let deeper = |inner: usize| {
             let onset =

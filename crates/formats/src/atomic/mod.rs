@@ -29,8 +29,8 @@ const EXPECTED: &str = "expected a CHIANTI folder, a rate table, or a file of Ve
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Gaunt,
-    Phfit,
     Verner1996,
+    Phfit,
     Voronov,
     Dere,
     Mazzotta,

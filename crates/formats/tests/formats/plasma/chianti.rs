@@ -184,6 +184,33 @@ fn captures(data: &AtomicData, ion: Ion, temperature_k: f64) -> f64 {
         .sum()
 }
 
+/// A fit of a whole shell, taken for one subshell, would be 7 to 1e9 times too high.
+#[test]
+fn other_sources_give_each_ion_a_continuum_like_chiantis() {
+    let Some((root, _)) = database() else {
+        return;
+    };
+    let chianti = atomic_data(root).unwrap();
+    let phfit = atomic_data(&shared("plasma/formats/phfit.dat").unwrap()).unwrap();
+    for data in [AtomicData::built_in(), phfit] {
+        for ion in Ion::all().filter(|ion| ion.charge() >= 3) {
+            let edge_ev = data.levels(ion)[0].binding_ev;
+            let least = if ion.electrons() < 10 { 1.0 / 3.0 } else { 0.0 };
+            for energy_ev in [1.05 * edge_ev, 2.0 * edge_ev, 10.0 * edge_ev, 14e3] {
+                let [own, theirs]: [f64; 2] = [&data, &chianti].map(|data| {
+                    let levels = data.levels(ion).iter();
+                    levels.map(|level| level.emissivity(energy_ev, 2e7)).sum()
+                });
+                let ratio = own / theirs;
+                assert!(
+                    (least..2.0).contains(&ratio),
+                    "{ion}, {energy_ev} eV: {ratio}"
+                );
+            }
+        }
+    }
+}
+
 #[test]
 fn completed_levels_add_up_to_the_radiative_rate() {
     let Some((root, listed)) = database() else {

@@ -64,8 +64,9 @@ fn recombination_fits() {
 #[test]
 fn cross_sections() {
     for (name, count) in [
-        ("formats/verner96_photx.dat", 185),
-        ("packaged/Verner.csv", 185),
+        // Of 185 rows, those of Ca I, Ca II, Fe I and Fe II do not resolve 4s.
+        ("formats/verner96_photx.dat", 181),
+        ("packaged/Verner.csv", 181),
         ("formats/phfit.dat", 465),
     ] {
         let Some(data) = published(name) else { return };
@@ -76,6 +77,24 @@ fn cross_sections() {
         assert_eq!(served(&data, Quantity::Levels), count);
         // A fit is for all the electrons of a subshell, whatever the level had before: Ni XIX is 2p⁶.
         assert!(count < 465 || data.levels(ion(28, 19))[0].weight_ratio == 1.0 / 6.0);
+    }
+}
+
+#[test]
+fn the_fits_of_1996_give_the_levels_that_are_built_in() {
+    let Some(data) = published("formats/verner96_photx.dat") else {
+        return;
+    };
+    let built_in = AtomicData::built_in();
+    for ion in Ion::all().filter(|ion| ion.charge() > 0) {
+        let [read, own] = [&data, &built_in].map(|data| &data.levels(ion)[0]);
+        for energy_ev in [1.0, 3.0, 100.0].map(|ratio| ratio * own.binding_ev) {
+            assert_within(
+                read.milne_factor(energy_ev),
+                own.milne_factor(energy_ev),
+                1e-9,
+            );
+        }
     }
 }
 
@@ -134,6 +153,8 @@ fn in_a_folder_the_better_source_wins_and_in_a_list_the_later() {
         "Badnell (badnell_dr_C.dat, badnell_dr_E.dat)"
     );
     assert_eq!(source(&read.value, 3), "Mazzotta (mazzotta_etal_dr.dat)");
+    let levels = read.value.source(Quantity::Levels, ion(8, 2)).unwrap();
+    assert!(levels.starts_with("Verner (phfit.dat)"), "{levels}");
     assert!(read.warnings[0].ends_with(": chianti-10.1-subset.tar.gz, cloudy_licence.txt"));
     Element::new(26)
         .unwrap()
