@@ -15,6 +15,9 @@ const STEP: f64 = 0.25;
 const GAMMA2: RangeInclusive<i32> = -24..=24;
 /// u = E/kT, in steps.
 const PHOTON: RangeInclusive<i32> = -32..=12;
+/// The same for the correction, which goes on changing where Sommerfeld's factor has reached its
+/// soft limit. It starts at 1e-6 eV at 1e12 K, so that spectra meet no kink at its border.
+const CORRECTED_PHOTON: RangeInclusive<i32> = -56..=12;
 /// The electron's final energy over kT, in steps.
 const ELECTRON: RangeInclusive<i32> = -22..=6;
 
@@ -42,10 +45,10 @@ fn thermal_nodes() -> Vec<(i32, f64, f64)> {
         .collect()
 }
 
-fn tabulate(value: &mut dyn FnMut(i32, i32) -> f64) -> GauntTable {
-    let points = PHOTON.flat_map(|u| GAMMA2.map(move |gamma2| (gamma2, u)));
+fn tabulate(photon: RangeInclusive<i32>, value: &mut dyn FnMut(i32, i32) -> f64) -> GauntTable {
+    let [first_gamma2, first_u] = [&GAMMA2, &photon].map(|range| STEP * f64::from(*range.start()));
+    let points = photon.flat_map(|u| GAMMA2.map(move |gamma2| (gamma2, u)));
     let values: Vec<f64> = points.map(|(gamma2, u)| value(gamma2, u)).collect();
-    let [first_gamma2, first_u] = [GAMMA2, PHOTON].map(|range| STEP * f64::from(*range.start()));
     GauntTable::new(first_gamma2, first_u, STEP, GAMMA2.count(), &values)
         .expect("the factors are positive")
 }
@@ -54,7 +57,7 @@ fn non_relativistic() -> GauntTable {
     let nodes = thermal_nodes();
     let columns = ELECTRON.count() + GAMMA2.count();
     let mut known = vec![None; columns * (PHOTON.count() + GAMMA2.count())];
-    tabulate(&mut |gamma2, u| {
+    tabulate(PHOTON, &mut |gamma2, u| {
         let row = (u - gamma2 - PHOTON.start() + GAMMA2.end()) as usize;
         let term = |&(x, _, weight): &(i32, f64, f64)| {
             let column = (x - gamma2 - ELECTRON.start() + GAMMA2.end()) as usize;
@@ -69,7 +72,7 @@ fn non_relativistic() -> GauntTable {
 /// Elwert's factor for hydrogen. Energies are in mc² here, and momenta in mc.
 fn relativistic_correction() -> GauntTable {
     let nodes = thermal_nodes();
-    tabulate(&mut |gamma2, u| {
+    tabulate(CORRECTED_PHOTON, &mut |gamma2, u| {
         let theta = RYDBERG_EV / (ELECTRON_MASS_EV * grid_value(gamma2));
         let photon = theta * grid_value(u);
         let [mut fast, mut slow, mut fast_states, mut slow_states] = [0.0; 4];

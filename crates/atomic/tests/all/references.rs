@@ -123,8 +123,8 @@ fn the_free_free_factor_is_van_hoofs() {
         .map(numbers)
         .filter(|row| row.len() == 81)
         .collect();
-    // From 1.6e9 K to 0.16 K, and from 1e-8 kT to 100 kT.
-    for (row, values) in (0..).zip(&rows).take(91).skip(40) {
+    // From 1.6e9 K to 0.16 K, and from 1e-14 kT to 100 kT.
+    for (row, values) in (0..).zip(&rows).take(91).skip(10) {
         for (column, &value) in (0..).zip(values).take(61).skip(10) {
             let kt = RYDBERG_EV / 10f64.powf(-6.0 + 0.2 * f64::from(column));
             let energy_ev = kt * 10f64.powf(-16.0 + 0.2 * f64::from(row));

@@ -57,6 +57,14 @@ fn bare_iron_at_ten_thousand_kelvin() {
 }
 
 #[test]
+fn the_softest_photons_of_the_hottest_plasma() {
+    let mut settings = SpectrumSettings::new(logarithmic(1e-6, 10.0, 3000), only(&["H"]));
+    settings.processes = Processes::FREE_FREE;
+    let error = error_of(&settings, Cells::in_equilibrium(&[1e9, 1e10, 1e11, 1e12]));
+    assert!(error < 1e-6, "{error:e}");
+}
+
+#[test]
 fn very_narrow_bins_on_and_around_an_edge() {
     let ion = Ion::new(8, 8).unwrap();
     let data = AtomicData::built_in();
