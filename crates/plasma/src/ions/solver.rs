@@ -11,7 +11,7 @@ use std::ops::{Range, RangeInclusive};
 
 /// The absolute error of a fraction, unless the user asks for another.
 pub const DEFAULT_TOLERANCE: f64 = 1e-4;
-const TOLERANCES: RangeInclusive<f64> = 1e-12..=0.1;
+const TOLERANCES: RangeInclusive<f64> = 1e-11..=0.1;
 /// A looser tolerance would save nothing, and is treated as this.
 const LOOSEST: f64 = 1e-3;
 /// Single precision serves if the tolerance is at least this, for the rounding of the rates,

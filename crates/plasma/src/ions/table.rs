@@ -14,8 +14,8 @@ const WIDEST: f64 = 0.1 * LOG2_10;
 const LIMITS: [f64; 2] = [-30.0, 150.0];
 /// A rate's relative error, as a share of the tolerance.
 const SHARE: f64 = 0.05;
-/// Rounding in log₂ T leaves about this relative error.
-const FINEST: f64 = 2e-12;
+/// The rounding of log₂ T, which a steep rate magnifies, and of log₂ of a rate.
+const ROUNDING: f64 = 3e-14;
 /// Slower rates, in [`RATE_UNIT`], are held to an absolute error. They take 1e24 s/cm³ to matter.
 const SLOW_RATE: f64 = 1e-14;
 /// The most pieces that one interval is cut into.
@@ -53,7 +53,7 @@ impl<T: Real> RateTables<T> {
             let fitter = Fitter {
                 data,
                 element,
-                error: (SHARE * tolerance).max(FINEST),
+                error: SHARE * tolerance,
                 least: T::LEAST_LOG_RATE,
             };
             let pieces = device.install(|| fitter.pieces(span))?;
@@ -165,7 +165,7 @@ impl Fitter<'_> {
         let holds = offsets.iter().zip(&tests).all(|(x, test)| {
             cubics.iter().zip(test).all(|([c0, c1, c2, c3], exact)| {
                 let (fitted, exact) = ((c0 + x * (c1 + x * (c2 + x * c3))).exp2(), exact.exp2());
-                (fitted - exact).abs() <= self.error * (exact + SLOW_RATE)
+                (fitted - exact).abs() <= (self.error + ROUNDING * c1.abs()) * (exact + SLOW_RATE)
             })
         });
         if holds || is_narrow {

@@ -25,6 +25,8 @@ pub const MOST_STAGES: usize = 31;
 
 /// The share of the tolerance that is divided evenly among the legs.
 const EVEN_SHARE: f64 = 0.25;
+/// Fewer legs count as this many, since each may take several steps.
+const FEWEST_LEGS: u32 = 10;
 /// What the size of a step is multiplied by after a success, and after a failure.
 const GROWTH: f64 = 2.0;
 const SHRINKAGE: f64 = 0.25;
@@ -117,7 +119,10 @@ impl<T: Real> Ionization<'_, T> {
             }
         }
 
-        let fresh = Budget::new(self.tolerance, EVEN_SHARE / f64::from(self.legs.count()));
+        let fresh = Budget::new(
+            self.tolerance,
+            EVEN_SHARE / f64::from(self.legs.count().max(FEWEST_LEGS)),
+        );
         let (mut intervals, mut offsets) = ([0; L], [T::ZERO; L]);
         for index in 0..self.legs.count() {
             let leg = self.legs.get(index);
