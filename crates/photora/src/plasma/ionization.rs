@@ -36,7 +36,7 @@ pub struct Ionization<'a> {
 }
 
 impl<'a> Ionization<'a> {
-    pub fn new(problem: &'a Problem, device: &Device) -> Result<Self> {
+    pub fn new(problem: &'a Problem, device: &Device, progress: &Progress) -> Result<Self> {
         let mut solver =
             IonSolver::new(device, &problem.data, &problem.elements, problem.tolerance)?;
         if problem.needs_rates() {
@@ -44,7 +44,7 @@ impl<'a> Ionization<'a> {
             let (steps, ends_k) = (problem.cells.steps, problem.cells.range_of_rates());
             let values = &vec![1.0; steps];
             let series = |factors| Series::Shared { values, factors };
-            solver.prepare(&History {
+            let history = History {
                 cells: ends_k.len(),
                 first_index: 0,
                 steps,
@@ -52,7 +52,8 @@ impl<'a> Ionization<'a> {
                 tau_s_per_cm3: series(&[0.0]),
                 start: ions::Start::Equilibrium(&ends_k),
                 outputs: &[steps as f64],
-            })?;
+            };
+            solver.prepare(&history, progress)?;
         }
         Ok(Self {
             problem,

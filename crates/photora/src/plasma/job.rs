@@ -18,7 +18,7 @@ const MOST_CHUNK_CELLS: usize = 1 << 18;
 impl Job for Problem {
     fn run(self: Box<Self>, session: &Session<'_>) -> Result<Output> {
         let (start, device) = (Instant::now(), session.device);
-        let mut ionization = Ionization::new(&self, device)?;
+        let mut ionization = Ionization::new(&self, device, session.progress)?;
         let spectrum = self.spectrum.as_ref();
         let mut emission = spectrum
             .map(|spectrum| Emission::new(&self, spectrum, device))

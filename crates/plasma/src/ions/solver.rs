@@ -85,14 +85,18 @@ impl IonSolver {
     }
 
     /// Checks a history, and builds its tables and GPU code now, so that running it need not.
-    pub fn prepare(&mut self, history: &History) -> Result<(), PlasmaError> {
+    pub fn prepare(&mut self, history: &History, progress: &Progress) -> Result<(), PlasmaError> {
         let Some(range_k) = self.check(history)? else {
             return Ok(());
         };
         if self.is_single(history) {
-            self.setup.tables(&mut self.single, range_k).map(drop)
+            self.setup
+                .tables(&mut self.single, range_k, progress)
+                .map(drop)
         } else {
-            self.setup.tables(&mut self.double, range_k).map(drop)
+            self.setup
+                .tables(&mut self.double, range_k, progress)
+                .map(drop)
         }
     }
 
@@ -110,14 +114,14 @@ impl IonSolver {
         let setup = &self.setup;
         if self.is_single(history) {
             setup.run(
-                setup.tables(&mut self.single, range_k)?,
+                setup.tables(&mut self.single, range_k, progress)?,
                 history,
                 progress,
                 receive,
             )
         } else {
             setup.run(
-                setup.tables(&mut self.double, range_k)?,
+                setup.tables(&mut self.double, range_k, progress)?,
                 history,
                 progress,
                 receive,
@@ -225,6 +229,7 @@ impl Setup {
         &self,
         kept: &'a mut Option<RateTables<T>>,
         range_k: [f64; 2],
+        progress: &Progress,
     ) -> Result<&'a RateTables<T>, PlasmaError> {
         let span = span_of(range_k);
         let covers =
@@ -239,6 +244,7 @@ impl Setup {
                     &self.elements,
                     span,
                     self.tolerance,
+                    progress,
                 )?
             }
         };

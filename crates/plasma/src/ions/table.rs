@@ -3,7 +3,7 @@
 use crate::PlasmaError;
 use photora_atomic::{AtomicData, Element};
 use photora_kernel_plasma::ions::{ElementPlace, RATE_UNIT, Real, padded_edges};
-use photora_runtime::{Device, Table};
+use photora_runtime::{Device, Progress, Table};
 use rayon::prelude::*;
 use std::f64::consts::LOG2_10;
 
@@ -46,6 +46,7 @@ impl<T: Real> RateTables<T> {
         elements: &[Element],
         span: [i32; 2],
         tolerance: f64,
+        progress: &Progress,
     ) -> Result<Self, PlasmaError> {
         let (mut places, mut knots, mut cubics) = (Vec::new(), Vec::new(), Vec::new());
         let mut first_stage = 0;
@@ -56,7 +57,7 @@ impl<T: Real> RateTables<T> {
                 error: SHARE * tolerance,
                 least: T::LEAST_LOG_RATE,
             };
-            let pieces = device.install(|| fitter.pieces(span))?;
+            let pieces = device.install(|| fitter.pieces(span, progress))?;
             let edges = element.atomic_number() as u32;
             places.push(ElementPlace {
                 edges,
@@ -103,7 +104,7 @@ struct Fitter<'a> {
 impl Fitter<'_> {
     /// The temperatures of rate tables are ends of intervals. Between them such a rate is a power
     /// law, which a cubic holds exactly.
-    fn pieces(&self, span: [i32; 2]) -> Result<Vec<Piece>, PlasmaError> {
+    fn pieces(&self, span: [i32; 2], progress: &Progress) -> Result<Vec<Piece>, PlasmaError> {
         let mut knots: Vec<f64> = (span[0]..=span[1]).map(|n| f64::from(n) * WIDEST).collect();
         let inside = knots[0]..knots[knots.len() - 1];
         let listed = self.data.tabulated_temperatures_k(self.element);
@@ -114,6 +115,7 @@ impl Fitter<'_> {
         knots.sort_by(f64::total_cmp);
         knots.dedup();
         let groups = knots.par_windows(2).map(|ends| {
+            progress.check()?;
             let (start, width) = (ends[0], ends[1] - ends[0]);
             let samples =
                 [0.0, 1.0, 2.0, 3.0].map(|third| self.sample(start + width * third / 3.0));

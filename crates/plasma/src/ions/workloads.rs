@@ -78,7 +78,7 @@ pub fn time_history(
     };
     let clock = Instant::now();
     let mut solver = IonSolver::new(device, data, elements, DEFAULT_TOLERANCE)?;
-    solver.prepare(&history)?;
+    solver.prepare(&history, &Progress::silent())?;
     let setup_seconds = clock.elapsed().as_secs_f64();
 
     let (stages, mut samples) = (solver.stages(), Vec::new());

@@ -133,3 +133,11 @@ fn nothing_happens_without_cells_or_time() {
     assert_eq!(evolve(&mut solver, &history), [1.0, 0.0]);
     assert_eq!(solver.temperature_range_k(), Some([2e4, 1e7]));
 }
+
+#[test]
+fn an_interrupt_stops_the_tabulation_of_rates() {
+    let interrupted = Progress::silent().with_interrupt(std::sync::Arc::new(true.into()));
+    let history = own_history(1, &[1e6], &[1e9], &[1.0]);
+    let outcome = hydrogen_solver().prepare(&history, &interrupted);
+    assert!(outcome.unwrap_err().to_string().contains("interrupted"));
+}
