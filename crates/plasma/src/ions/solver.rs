@@ -11,7 +11,8 @@ use std::ops::{Range, RangeInclusive};
 
 /// The absolute error of a fraction, unless the user asks for another.
 pub const DEFAULT_TOLERANCE: f64 = 1e-4;
-const TOLERANCES: RangeInclusive<f64> = 1e-11..=0.1;
+/// The error does not fall much below 1e-11, whatever is asked.
+const TOLERANCES: RangeInclusive<f64> = 1e-10..=0.1;
 /// A looser tolerance would save nothing, and is treated as this.
 const LOOSEST: f64 = 1e-3;
 /// Single precision serves if the tolerance is at least this, for the rounding of the rates,

@@ -89,7 +89,7 @@ pub(super) fn read(root: &Table<'_>) -> Result<Box<dyn Job>> {
     let mut spectrum = (root.has("spectrum") || root.has("response"))
         .then(|| spectrum::read(root, &cells, &mut warnings))
         .transpose()?;
-    let tolerance = table.or("tolerance", Measure::new("", 1e-11, 0.1), DEFAULT_TOLERANCE)?;
+    let tolerance = table.or("tolerance", Measure::new("", 1e-10, 0.1), DEFAULT_TOLERANCE)?;
     let every = (cells.steps > 1).then(|| table.get("every", Count(1, cells.steps as u64)));
     let is_summed = spectrum.as_ref().is_some_and(|spectrum| spectrum.is_summed);
     let elements = read_elements(&table, spectrum.as_ref())?;

@@ -17,7 +17,7 @@ fn slips_in_flags_are_explained() {
         (ions, "1,2,4keV", "needs a unit"),
         (ions, "1e6,inf", "`inf` does not start"),
         (ions, "2kev", "\"2 keV\""),
-        (ions, "1e7 --tau 1e9 --tolerance 1e-12", "1e-11"),
+        (ions, "1e7 --tau 1e9 --tolerance 1e-11", "1e-10"),
         (spectrum, "1KEV,2KEV", "\"1 keV\""),
         (ions, "2cm", "a temperature"),
         (ions, "1e6:1e8", "FROM:TO:COUNT"),
