@@ -1,14 +1,16 @@
 //! Readers and writers of the files that Photora exchanges (internal).
 //!
 //! A reader knows a file by its content, not its name, and fails with a [`FormatError`] that gives the file, the line
-//! and the cause. A writer fails with an [`std::io::Error`] that names the file. `docs/file-formats.md` describes what
-//! each reader accepts.
+//! and the cause. A writer fails with an [`std::io::Error`] that names the file. `docs/file-formats.md` and
+//! `docs/plasma-files.md` describe what each reader accepts.
 
 mod array;
+mod atomic;
 mod binary;
 mod coating;
 mod curve;
 mod error;
+mod fits;
 mod gdml;
 pub mod haseongpu;
 mod image;
@@ -20,9 +22,14 @@ mod table;
 mod text;
 
 pub use array::{Array, read_array};
+pub use atomic::{
+    ChiantiLevels, IonFractions, chianti_from_environment, read_abundances, read_atomic_data,
+    read_ion_fractions,
+};
 pub use coating::read_coating;
 pub use curve::{Curve, read_pulse_shape, read_pump_spectrum};
 pub use error::FormatError;
+pub use fits::{Response, TableModel, TableParameter, read_response, write_table_model};
 pub use gdml::{parse_gdml, read_gdml};
 pub use image::{Image, read_image};
 pub use mesh::{MeshFile, read_mesh};
