@@ -72,7 +72,8 @@ impl Random {
 /// The random numbers of an item that needs many, such as a photon: xoroshiro128++ (Blackman and
 /// Vigna, ACM TOMS 47, 2021), from a state that Philox draws for the item. Its period is 2¹²⁸ − 1, so
 /// among 10¹² items of 10⁴ numbers each, the chance that any two overlap is below 10⁻¹⁰.
-#[derive(Clone, Copy, Debug, Default)]
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Sequence([u64; 2]);
 
 impl Sequence {
@@ -104,19 +105,24 @@ impl Sequence {
     /// The next four numbers, uniform between 0 and 1.
     #[inline(always)]
     pub fn uniforms(&mut self) -> [f32; 4] {
-        let (first, second) = (self.bits(), self.bits());
+        let ([first, second], [third, fourth]) = (self.pair(), self.pair());
+        [first, second, third, fourth]
+    }
+
+    /// The next two, for the price of one.
+    #[inline(always)]
+    pub fn pair(&mut self) -> [f32; 2] {
+        let bits = self.bits();
         [
-            unit_interval((first >> 32) as u32),
-            unit_interval(first as u32),
-            unit_interval((second >> 32) as u32),
-            unit_interval(second as u32),
+            unit_interval((bits >> 32) as u32),
+            unit_interval(bits as u32),
         ]
     }
 
     /// The next number, uniform between 0 and 1.
     #[inline(always)]
     pub fn uniform(&mut self) -> f32 {
-        unit_interval((self.bits() >> 32) as u32)
+        self.pair()[0]
     }
 }
 

@@ -1,5 +1,6 @@
 //! A photon, and the names of what can happen to it.
 
+use bytemuck::{Pod, Zeroable};
 use photora_kernel_base::Vector;
 
 /// Energy times wavelength.
@@ -8,7 +9,8 @@ pub const HC_EV_NM: f64 = 1_239.841_984_332;
 pub const LIGHT_SPEED_MM_PER_NS: f64 = 299.792_458;
 
 /// A photon, apart from where it is. Its vectors have unit length, in whichever frame it is in.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Photon {
     /// Where it is going.
     pub direction: Vector,

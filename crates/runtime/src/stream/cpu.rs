@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError, mpsc};
 
 /// A few milliseconds of work, whose results stay in the cache.
-const BATCH_ITEMS: u64 = 4096;
+const BATCH_ITEMS: u64 = 8192;
 /// A small stream is still shared out, but not more finely than this.
 const LEAST_BATCH_ITEMS: u64 = 64;
 const BATCH_ROW_BYTES: usize = 1 << 20;

@@ -110,8 +110,8 @@ impl<const RARE: bool> Geometry<'_, RARE> {
             let here = probe.point.rounded();
             // The usual birth: well within a box or ball that holds nothing else.
             if probe.may_be_outside && interior.daughters.effort == Effort::EMPTY {
-                let depth_mm = self.solids.plain_depth(interior.solid, here);
-                if depth_mm > 2.0 * probe.widened(interior.rounding_mm) {
+                let depth_mm = 2.0 * probe.widened(interior.rounding_mm);
+                if self.solids.is_deep_in_plain(interior.solid, here, depth_mm) {
                     return probe.node;
                 }
             }

@@ -143,10 +143,10 @@ impl Solids<'_> {
         self.judge_point::<RARE>(solid, point, direction, slack)
     }
 
-    /// How far `point` is within a solid that is one box or ball.
+    /// Whether `point` is more than `depth` within a solid that is one box or ball.
     #[inline(always)]
-    pub(crate) fn plain_depth(&self, solid: u32, point: Vector) -> f32 {
-        shortcuts::depth(self.pieces.at(solid), point)
+    pub(crate) fn is_deep_in_plain(&self, solid: u32, point: Vector, depth: f32) -> bool {
+        shortcuts::is_deeper(self.pieces.at(solid), point, depth)
     }
 
     /// How far rounding may put a point from a face of the solid, in mm.

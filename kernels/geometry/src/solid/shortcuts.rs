@@ -68,8 +68,15 @@ pub fn normal_and_height(piece: &Piece, wall: u32, point: Vector) -> (Vector, f3
     if piece.has(Piece::WHOLE_BOX) {
         return of_side(piece, wall, point);
     }
-    let radius = sqrt(point.dot(point));
-    (point.scaled(reciprocal(radius)), radius - piece.reach)
+    // The point is nearly always on the ball, where a step of Newton's method gives 1 / radius
+    // sooner than a root and a division.
+    let (square, guess) = (point.dot(point), reciprocal(piece.reach));
+    let excess = fma(square * guess, guess, -1.0);
+    let mut inverse = fma(-0.5 * guess, excess, guess);
+    if excess.abs() > 1e-4 {
+        inverse = reciprocal(sqrt(square));
+    }
+    (point.scaled(inverse), fma(square, inverse, -piece.reach))
 }
 
 /// The same for a side of any piece's box.
@@ -81,4 +88,14 @@ pub fn of_side(piece: &Piece, side: u32, point: Vector) -> (Vector, f32) {
     let normal = Vector::new(along(0), along(1), along(2));
     let corner = select(side & 1 == 1, &piece.high, &piece.low);
     (normal, normal.dot(point - *corner))
+}
+
+/// Whether `point` is more than `depth` within the solid.
+#[inline(always)]
+pub fn is_deeper(piece: &Piece, point: Vector, depth: f32) -> bool {
+    if piece.has(Piece::WHOLE_ORB) {
+        let radius = max(piece.reach - depth, 0.0);
+        return point.dot(point) < radius * radius;
+    }
+    self::depth(piece, point) > depth
 }

@@ -42,9 +42,14 @@ impl BeamSource {
         self.shape == BeamShape::Ball as u32
     }
 
-    /// Only a ball reads `more`.
+    /// A ball, and only a ball, takes `more`.
     #[inline(always)]
-    pub(super) fn draft(&self, uniforms: [f32; 3], more: [f32; 4], azimuth: (f32, f32)) -> Draft {
+    pub(super) fn draft(
+        &self,
+        uniforms: [f32; 3],
+        more: Option<[f32; 4]>,
+        azimuth: (f32, f32),
+    ) -> Draft {
         let [turns, height, colour] = uniforms;
         let [least, greatest] = self.wavelength_nm;
         let energy_ev = energy_ev(fma(colour, greatest - least, least));
@@ -57,7 +62,7 @@ impl BeamSource {
             let radius = self.radius_mm * sqrt(height);
             draft.sideways_mm = [radius * cosine, radius * sine];
         }
-        if self.is_ball() {
+        if let Some(more) = more {
             let radius = self.radius_mm * exp2(log2(more[2]) * (1.0 / 3.0));
             draft.offset_mm = Vector::isotropic(more[0], more[1]).scaled(radius);
         }

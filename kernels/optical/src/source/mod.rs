@@ -209,7 +209,10 @@ impl Sources<'_> {
         let (draft, flag) = match kind {
             BEAM => {
                 let beam: &BeamSource = emission.source();
-                (beam.draft(uniforms, more, azimuth), Flag::Torch)
+                (
+                    beam.draft(uniforms, needs_more.then_some(more), azimuth),
+                    Flag::Torch,
+                )
             }
             CERENKOV => {
                 let step: &CerenkovSource = emission.source();
@@ -229,7 +232,28 @@ impl Sources<'_> {
             }
             _ => (Draft::given(input(), azimuth), Flag::Torch),
         };
+        emission.complete(&draft, flag)
+    }
+}
 
+impl Emission {
+    /// Whether it is a beam that does not fill a ball.
+    #[inline(always)]
+    pub(crate) fn is_thin_beam(&self) -> bool {
+        self.kind == BEAM && !self.source::<BeamSource>().is_ball()
+    }
+
+    /// What [`Sources::generate`] gives for such a beam, in code that vectorises.
+    #[inline(always)]
+    pub(crate) fn generate_of_thin_beam(&self, random: &mut Sequence) -> Birth {
+        let [first, second, third, turns] = random.uniforms();
+        let beam: &BeamSource = self.source();
+        let draft = beam.draft([first, second, third], None, sin_cos_turns(turns));
+        self.complete(&draft, Flag::Torch)
+    }
+
+    #[inline(always)]
+    fn complete(&self, draft: &Draft, flag: Flag) -> Birth {
         let [u, v] = across(draft.axis);
         let (mut sine, mut cosine) = draft.azimuth;
         let (along_u, along_v) = (draft.polarisation.dot(u), draft.polarisation.dot(v));
@@ -242,7 +266,7 @@ impl Sources<'_> {
         let (cone_sine, cone_cosine) = draft.cone;
         let [aside_u, aside_v] = draft.sideways_mm;
         let offset = draft.offset_mm.plus(aside_u, u).plus(aside_v, v);
-        let [x, y, z] = emission.position_mm;
+        let [x, y, z] = self.position_mm;
         Birth {
             position_mm: [
                 x + f64::from(offset.x),
@@ -253,7 +277,7 @@ impl Sources<'_> {
                 direction: draft.axis.scaled(cone_cosine).plus(cone_sine, outwards),
                 polarisation: outwards.scaled(cone_cosine).plus(-cone_sine, draft.axis),
                 energy_ev: draft.energy_ev,
-                time_ns: emission.time_ns + draft.delay_ns,
+                time_ns: self.time_ns + draft.delay_ns,
             },
             flag,
         }

@@ -1,14 +1,15 @@
 //! One photon on its way: its birth, and the stages of a step.
 
 use super::ledger::{Counter, Diary, Story};
-use super::{CATCHES, Launch, span_of};
+use super::nursery::Nursery;
+use super::{CATCHES, Launch};
 use crate::physics::{Bulk, Interaction};
 use crate::{Flag, Photon};
 use photora_kernel_base::Row;
 use photora_kernel_base::math::{fma, log2, max, reciprocal};
 use photora_kernel_base::random::Sequence;
 use photora_kernel_geometry::tables::Effort;
-use photora_kernel_geometry::{Boundary, OUTSIDE, Place, Sighting};
+use photora_kernel_geometry::{Boundary, NO_SURFACE, OUTSIDE, Place, Sighting};
 
 /// What must be done before a photon's next step.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,27 +68,19 @@ impl<const DIARIES: usize, const RARE: bool> Flight<DIARIES, RARE> {
 
     /// Takes up the photon `item`.
     #[inline(always)]
-    pub fn start(&mut self, launch: &Launch<'_>, item: u32) -> Due {
+    pub fn start<const WIDTH: usize>(
+        &mut self,
+        launch: &Launch<'_>,
+        item: u32,
+        nursery: &mut Nursery<WIDTH>,
+    ) -> Due {
         let kernel = &launch.kernel;
-        let (span, offset) = span_of(launch, item);
-        let number = span.first_photon + u64::from(offset);
-        let mut random = Sequence::new(
-            kernel.seed,
-            [number as u32, (number >> 32) as u32, span.event_number],
-        );
-        let birth = kernel.sources.generate(
-            &span.emission,
-            span.first_index + u64::from(offset),
-            #[inline(always)]
-            || bytemuck::cast(launch.inputs.get(span.first_input + offset)),
-            &mut random,
-        );
+        let (birth, random, likely_node) = nursery.birth(launch, item);
         (self.item, self.photon, self.random) = (item, birth.photon, random);
         (self.story, self.diary) = (Story::default(), [Diary::default(); DIARIES]);
         let mut vectors = [birth.photon.direction, birth.photon.polarisation];
         let geometry = kernel.geometry.variant::<RARE>();
-        let Some(place) = geometry.locate_near(span.likely_node, birth.position_mm, &mut vectors)
-        else {
+        let Some(place) = geometry.locate_near(likely_node, birth.position_mm, &mut vectors) else {
             self.book_birth_outside(launch, birth.flag, birth.position_mm);
             return Due::Booking;
         };
@@ -215,7 +208,11 @@ impl<const DIARIES: usize, const RARE: bool> Flight<DIARIES, RARE> {
             self.end_node = boundary.next_node;
             let beyond = geometry.material(boundary.next_node);
             let (mut photon, mut random) = (self.photon, self.random);
-            let [uniforms @ .., _] = random.uniforms();
+            // A bare face only chooses between reflection and refraction.
+            let mut uniforms = [random.uniform(), 0.5, 0.5];
+            if surface != NO_SURFACE {
+                [uniforms[1], uniforms[2]] = random.pair();
+            }
             let outcome = launch.kernel.optics.boundary(
                 before,
                 beyond,

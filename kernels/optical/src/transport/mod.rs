@@ -2,6 +2,7 @@
 
 mod flight;
 mod ledger;
+mod nursery;
 pub mod records;
 mod stages;
 
@@ -130,11 +131,16 @@ impl StreamKernel for Transport<'_> {
             inputs,
             outbox,
         } = *launch;
-        follow::<1, true, CASCADE_DEPTH>(&StreamLaunch {
+        let launch = &StreamLaunch {
             kernel,
             spans,
             inputs,
             outbox,
-        });
+        };
+        if kernel.multiplies != 0 || kernel.wanted.is_more_than_hits() {
+            follow::<1, true, CASCADE_DEPTH>(launch);
+        } else {
+            follow::<0, true, 0>(launch);
+        }
     }
 }

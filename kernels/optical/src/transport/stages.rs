@@ -5,6 +5,7 @@
 
 use super::flight::{Due, Flight};
 use super::ledger::Counter;
+use super::nursery::Nursery;
 use super::{CASCADE_ENDS, Launch};
 use core::hint::select_unpredictable as select;
 use photora_kernel_base::stream::pool::{FINISHED, Stages, work_through};
@@ -30,6 +31,8 @@ const ON_GPU: bool = cfg!(target_os = "cuda");
 /// does not, since more stages would be emptier and their notes would take its scarce memory.
 const PAUSES: usize = if ON_GPU { 0 } else { 1 };
 const STAGES: usize = if ON_GPU { MATTER } else { COATED + 1 } as usize;
+/// The births that are made at once.
+const BIRTHS: usize = if ON_GPU { 0 } else { 32 };
 
 /// What one stage of a step tells the next.
 #[derive(Clone, Copy, Default)]
@@ -50,6 +53,7 @@ struct Cascade<const DIARIES: usize, const RARE: bool, const DEPTH: usize> {
 struct Follower<'a, 'tables, const DIARIES: usize, const RARE: bool, const DEPTH: usize> {
     launch: &'a Launch<'tables>,
     cascade: Cascade<DIARIES, RARE, DEPTH>,
+    nursery: Nursery<BIRTHS>,
 }
 
 /// The shared memory that a photon in flight takes on the GPU.
@@ -68,7 +72,11 @@ pub fn follow<const DIARIES: usize, const RARE: bool, const DEPTH: usize>(launch
         open: [(item.0, 0, 0); DEPTH],
         count: 0,
     };
-    let follower = &mut Follower::<DIARIES, RARE, DEPTH> { launch, cascade };
+    let follower = &mut Follower::<DIARIES, RARE, DEPTH> {
+        launch,
+        cascade,
+        nursery: Nursery::empty(),
+    };
     // A thread has room for one cascade, so it then follows one photon at a time.
     if ON_GPU && DEPTH > 0 {
         let mut stage = TURNOVER;
@@ -91,7 +99,14 @@ impl<const DIARIES: usize, const RARE: bool, const DEPTH: usize> Stages
     fn run<Eight: Row>(&mut self, stage: u32, (flight, kept): &mut Self::Item) -> u32 {
         let passing = &mut Notes::default();
         let notes = kept.first_mut().unwrap_or(passing);
-        run::<Eight, _, _, _>(self.launch, stage, flight, notes, &mut self.cascade)
+        run::<Eight, _, _, _>(
+            self.launch,
+            stage,
+            flight,
+            notes,
+            &mut self.cascade,
+            &mut self.nursery,
+        )
     }
 }
 
@@ -103,6 +118,7 @@ fn run<Eight: Row, const DIARIES: usize, const RARE: bool, const DEPTH: usize>(
     flight: &mut Flight<DIARIES, RARE>,
     notes: &mut Notes,
     cascade: &mut Cascade<DIARIES, RARE, DEPTH>,
+    nursery: &mut Nursery<BIRTHS>,
 ) -> u32 {
     if stage != TURNOVER && (PAUSES == 0 || stage < MATTER) {
         // The CPU has a copy of this for each stage.
@@ -122,7 +138,7 @@ fn run<Eight: Row, const DIARIES: usize, const RARE: bool, const DEPTH: usize>(
         if let Some(process) = cascade.resume(flight) {
             Due::Reemission(process)
         } else if let Some(item) = launch.outbox.next_item() {
-            flight.start(launch, item)
+            flight.start(launch, item, nursery)
         } else {
             return FINISHED;
         }

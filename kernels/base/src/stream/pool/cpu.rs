@@ -5,7 +5,7 @@ use crate::Row;
 use crate::dispatch::{Work, run_vectorised};
 
 /// Enough that a stage runs dozens of items, and few enough for the first-level cache.
-const PLACES: usize = 128;
+const PLACES: usize = 64;
 /// The last list collects the finished items, which spares a branch.
 const LISTS: usize = (MOST_STAGES + 1).next_power_of_two();
 
