@@ -19,7 +19,7 @@ const FLAGS: &str = "-Ctarget-cpu=sm_70 -Cllvm-args=-unroll-threshold=4000";
 /// Left alone, the driver's compiler spends registers on rare branches and so halves the occupancy.
 /// The first matching start of an entry point's name sets its limit. Kernels that walk cells wait
 /// for memory, and gain from still more threads. Ion fractions keep seven numbers for each stage.
-const REGISTER_LIMITS: [(&str, u32); 3] = [("cell_", 80), ("ions_single", 255), ("", 128)];
+const REGISTER_LIMITS: [(&str, u32); 3] = [("cell_", 80), ("ions_", 255), ("", 128)];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();

@@ -3,7 +3,7 @@
 // Ion fractions.
 photora_kernel_base::map_entry_points! {
     ions_single: crate::ions::Ionization<f32> => crate::ions::Ionization::run_unrolled;
-    ions_double: crate::ions::Ionization<f64> => crate::ions::Ionization::run_looped;
+    ions_double: crate::ions::Ionization<f64> => crate::ions::Ionization::run_unrolled;
 }
 
 // Spectra.

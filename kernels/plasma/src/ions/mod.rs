@@ -205,7 +205,7 @@ impl<T: Real> Ionization<'_, T> {
         (cell < launch.items).then_some((cell, launch.kernel.elements.get(element)))
     }
 
-    /// A GPU thread's work, with the chain in registers.
+    /// A GPU thread's work, with as much of the chain in registers as they hold.
     #[inline(always)]
     pub fn run_unrolled(launch: &MapLaunch<Self>, thread: u32) {
         let Some((cell, element)) = Self::task(launch, thread) else {
@@ -227,21 +227,6 @@ impl<T: Real> Ionization<'_, T> {
             };
         }
         unrolled!(2 8 12 16 20 26 30);
-    }
-
-    /// The same with the chain in local memory, for a precision that registers cannot hold.
-    #[inline(always)]
-    pub fn run_looped(launch: &MapLaunch<Self>, thread: u32) {
-        if let Some((cell, element)) = Self::task(launch, thread) {
-            launch.kernel.evolve::<MOST_STAGES, 1>(
-                &element,
-                element.edges as usize,
-                launch.inputs,
-                [cell],
-                #[inline(always)]
-                |index, value| launch.store(index, value),
-            );
-        }
     }
 }
 

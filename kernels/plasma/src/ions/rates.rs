@@ -8,7 +8,7 @@ use photora_kernel_base::View;
 /// digits. Ionization ages are in its inverse.
 pub const RATE_UNIT: f64 = 1e-10;
 
-/// The edges that the GPU's single-precision code is unrolled for. Tables are padded to these.
+/// The edges that the GPU's code is unrolled for. Tables are padded to these.
 const UNROLLED_EDGES: [u32; 7] = [2, 8, 12, 16, 20, 26, 30];
 
 /// Where an element's numbers are.
