@@ -79,11 +79,6 @@ impl Berth {
 }
 
 impl Gpu {
-    fn map_function(&self, entry_point: &EntryPoint) -> Result<CudaFunction, RuntimeError> {
-        let [function, _] = self.functions(entry_point, &entry_point.name)?;
-        Ok(function)
-    }
-
     /// Takes `count` berths of at least `bytes` from those that are kept, or makes them.
     fn berths(&self, count: usize, bytes: usize) -> Result<Vec<Berth>, RuntimeError> {
         let bytes = bytes.max(LAUNCH_BYTES + ALIGNMENT);
@@ -95,7 +90,7 @@ impl Gpu {
     }
 
     pub(crate) fn prepare_map(&self, entry_point: &EntryPoint) -> Result<(), RuntimeError> {
-        self.map_function(entry_point)?;
+        self.function(entry_point.module, &entry_point.name)?;
         let berths = self.berths(BERTHS, 0)?;
         lock(&self.berths).extend(berths);
         Ok(self.stream.context().synchronize()?)
@@ -109,7 +104,8 @@ impl Gpu {
         fill: Fill<'_, K, E>,
         receive: Receive<'_, K, E>,
     ) -> Result<(), E> {
-        let function = self.map_function(&kernel.entry_point())?;
+        let EntryPoint { module, name } = kernel.entry_point();
+        let function = self.function(module, &name)?;
         let shape = kernel.shape();
         let share = (LAUNCH_BYTES / item_bytes(kernel)).clamp(1, shape.gpu_items);
         let launches = items.div_ceil(share);

@@ -132,28 +132,34 @@ impl Gpu {
         Ok(slots)
     }
 
-    /// The kernel's entry point and the one that `follows` it, each compiled on first use.
+    /// The entry point `name` of `module`, compiled on first use.
+    fn function(&self, module: &str, name: &str) -> Result<CudaFunction, RuntimeError> {
+        let mut functions = lock(&self.functions);
+        if let Some(function) = functions.get(name) {
+            return Ok(function.clone());
+        }
+        let source = ptx::with_only_entry(module, name)
+            .ok_or_else(|| RuntimeError::Gpu(format!("this build has no kernel {name}")))?;
+        let function = self
+            .stream
+            .context()
+            .load_module(source.into())?
+            .load_function(name)?;
+        functions.insert(name.to_owned(), function.clone());
+        Ok(function)
+    }
+
+    /// The kernel's entry point and the one that `follows` it.
     fn functions(
         &self,
         entry_point: &EntryPoint,
         follows: &str,
     ) -> Result<[CudaFunction; 2], RuntimeError> {
-        let mut functions = lock(&self.functions);
-        let mut load = |name: &str| -> Result<CudaFunction, RuntimeError> {
-            if let Some(function) = functions.get(name) {
-                return Ok(function.clone());
-            }
-            let source = ptx::with_only_entry(entry_point.module, name)
-                .ok_or_else(|| RuntimeError::Gpu(format!("this build has no kernel {name}")))?;
-            let function = self
-                .stream
-                .context()
-                .load_module(source.into())?
-                .load_function(name)?;
-            functions.insert(name.to_owned(), function.clone());
-            Ok(function)
-        };
-        Ok([load(&entry_point.name)?, load(follows)?])
+        let EntryPoint { module, name } = entry_point;
+        Ok([
+            self.function(module, name)?,
+            self.function(module, follows)?,
+        ])
     }
 
     pub(crate) fn run<K: Kernel>(
