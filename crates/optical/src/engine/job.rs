@@ -150,7 +150,7 @@ fn runs_of<'a>(
     };
     let mut runs = Vec::with_capacity(prepared.len());
     let (mut first_photon, mut likely_node) = (0_u64, 0);
-    for source in prepared.into_iter().filter(|source| source.photons > 0) {
+    for source in prepared {
         // Steps follow each other, so the last one's node is a good start.
         let near = |position| simulation.scene.node_near(likely_node, position);
         likely_node = source.emission.position_mm().and_then(near).unwrap_or(0);

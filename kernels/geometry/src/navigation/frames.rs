@@ -18,12 +18,6 @@ impl<const RARE: bool> Geometry<'_, RARE> {
         );
     }
 
-    /// Stays on this side of a boundary. The next direction must lead away from it.
-    #[inline(always)]
-    pub fn turn_back(&self, _place: &mut Place, _boundary: &Boundary) {
-        // A step already leaves its place on this side, with the face that it met behind it.
-    }
-
     /// A place's position in the world's frame. `vectors` are turned likewise.
     #[inline(always)]
     pub fn to_world(&self, place: &Place, vectors: &mut [Vector; 2]) -> [f64; 3] {

@@ -79,7 +79,8 @@ pub struct Boundary {
 pub enum Arrival {
     /// It went the whole of its limit.
     Bulk,
-    /// It met a boundary, to be followed by [`Geometry::cross`] or [`Geometry::turn_back`].
+    /// It met a boundary, and is on this side of it. Either [`Geometry::cross`] follows, or a step
+    /// that leads away from it.
     Boundary(Boundary),
     /// No way on was found.
     Lost,

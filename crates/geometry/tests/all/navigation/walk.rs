@@ -184,11 +184,10 @@ impl Walks {
                         ..0.65 => normal.lambertian(a, b),
                         _ => direction,
                     };
-                    if choice < 0.45 {
-                        geometry.turn_back(&mut place, &boundary);
-                    } else if boundary.next_node == OUTSIDE {
-                        break;
-                    } else {
+                    if choice >= 0.45 {
+                        if boundary.next_node == OUTSIDE {
+                            break;
+                        }
                         geometry.cross(&mut place, &boundary, &mut vectors);
                     }
                 }
