@@ -25,7 +25,10 @@ MOST_PHOTONS, FEWER_PHOTONS = 1e6, 1e5
 
 
 class Shell:
-    def __init__(self, folder: Path) -> None:
+    timeout_s = 600
+
+    def __init__(self, folder: Path, in_full: bool = False) -> None:
+        """Unless `in_full`, no GPU is seen, and the C example `latency` has few events."""
         assert (BUILD / "photora").exists(), f"build the workspace into {BUILD}"
         self.folder = folder
         (folder / "target").mkdir()
@@ -36,10 +39,10 @@ class Shell:
             **LOCAL_OPEN_MPI,
             "PATH": os.pathsep.join(path),
             "PYTHONPATH": str(REPOSITORY / "python"),
-            "HOME": str(folder),
-            "CUDA_VISIBLE_DEVICES": "",
-            "EVENTS": "3",  # of the C example `latency`
         }
+        if not in_full:
+            quick = {"HOME": str(folder), "CUDA_VISIBLE_DEVICES": "", "EVENTS": "3"}
+            self.environment |= quick
         for variable in ("XUVTOP", "PWD"):
             self.environment.pop(variable, None)
 
@@ -54,7 +57,7 @@ class Shell:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=600,
+            timeout=self.timeout_s,
         )
         assert done.returncode == status, f"{command}\n{done.stdout}"
         return done.stdout

@@ -1,17 +1,17 @@
 """Every command, case and Python block of the manual runs, page by page and in order.
 
-`pytest docs -rP` lists how each was run, and its CPU time. It needs the workspace's debug build,
-or the folder of another in PHOTORA_BUILD, and the Python package.
+Heavy runs are made smaller, and builds are deferred to test_in_full.py. `pytest docs -rP` lists how
+each was run. It needs the workspace's debug build, or the folder of another in PHOTORA_BUILD, and
+the Python package.
 """
 
-import os
 import re
 import shutil
 
 import pytest
-import tomllib
-from not_run import NOT_RUN
-from pages import PAGES, PROGRAMS, Code, code, is_data, read
+from deferred import DEFERRED, starts_with
+from pages import PAGES, PROGRAMS, code, is_data, read
+from reader import PAGES_WITH_CODE, Reader, expected_status
 from samples import lacking, provide
 from shell import Shell
 
@@ -26,16 +26,6 @@ LIGHTER = [
     (r"^(photora bench optical .*?)( --photons \S+|$)", r"\1 --photons 1e4"),
     (r"^(python benchmarks/python_ase_loop.*) --device gpu", r"\1 --tolerance 20%"),
 ]
-NAME_OR_FORM = (
-    r"python -m photora|photora (run|bench|ase|optical|nlte|plasma( \w+)?)"
-    r"|photora .* (NAME|FILE|…|\.\.\.).*"
-)
-# It is there to show this status.
-LASING = "photora run --example bare-edge --set pump.intensity=16kW/cm2"
-# It looks like a command, but is the first line of a file.
-CHECKPOINT_HEADER = "photora checkpoint "
-# The package's own tests run this page's Python.
-PACKAGE_PAGE = "docs/python.md"
 
 
 def run_command(command: str, shell: Shell) -> str:
@@ -43,12 +33,12 @@ def run_command(command: str, shell: Shell) -> str:
     written = command
     for pattern, replacement in STAND_INS:
         command = re.sub(pattern, replacement, command)
-    for pattern, reason, check in NOT_RUN:
-        if re.match(rf"(\w+=\S+ |sudo )*({pattern})", command):
+    for pattern, check in DEFERRED:
+        if starts_with(pattern, command):
             if command.startswith("photora"):
                 provide(command, shell.folder)
             check(command, shell)
-            return f"not run: {reason}"
+            return "deferred"
     if command.startswith("mpirun") and "MPI" not in shell.run("photora --version"):
         lacking("a build with MPI", "PHOTORA_REQUIRE_MPI")
     if command.startswith("gfortran") and not shutil.which("gfortran"):
@@ -58,7 +48,7 @@ def run_command(command: str, shell: Shell) -> str:
         if re.match(pattern, command):
             shell.run(re.sub(pattern, replacement, command))
             return "shrunk"
-    status = 3 if command == LASING else 0
+    status = expected_status(command)
     if settings := shell.shrinking(command):
         shell.check_input(command)
         shell.run(" --set ".join([command, *settings]), status)
@@ -67,75 +57,10 @@ def run_command(command: str, shell: Shell) -> str:
     return "as written" if command == written else "through a stand-in"
 
 
-def run_inline(command: str, shell: Shell) -> str:
-    """Prose also names a command, or gives its form with words in capitals."""
-    command = command.replace("SHELL", "bash").replace("CASE.toml", "case.toml")
-    if not re.fullmatch(NAME_OR_FORM, command):
-        return run_command(command, shell)
-    shell.run(re.sub(r" (…|\.\.\.)", " 1", command) + " --help")
-    return "only named"
-
-
-def run_toml(text: str, shell: Shell) -> str:
-    if not re.search(r"^(solver =|\[?geometry\b)", text, re.MULTILINE):
-        # Part of a case, which may give one key in several ways.
-        for line in text.splitlines() if text[0] != "[" else [text]:
-            tomllib.loads(line)
-        return "only named"
-    (shell.folder / "block.toml").write_text(text)
-    provide(text, shell.folder)
-    return run_command("photora run block.toml", shell)
-
-
-def run_piece(piece: Code, shell: Shell, variables: dict) -> str | None:
-    if piece.file_name:
-        (shell.folder / piece.file_name).write_text(piece.text)
-    match piece.kind:
-        case "command":
-            return run_command(piece.text, shell)
-        case "inline":
-            return run_inline(piece.text, shell)
-        case "toml":
-            return run_toml(piece.text, shell)
-        case "python":
-            exec(piece.text, variables)  # noqa: S102
-            return "as written"
-    assert piece.kind in ("text", "rust", "c", "cpp", "fortran"), "unknown language"
-    return None
-
-
-def pieces(page: str) -> list[Code]:
-    left_out = ["word", "python"] if page == PACKAGE_PAGE else ["word"]
-    return [
-        piece
-        for piece in code(page)
-        if piece.kind not in left_out and not piece.text.startswith(CHECKPOINT_HEADER)
-    ]
-
-
-@pytest.mark.parametrize("page", [page for page in PAGES if pieces(page)])
+@pytest.mark.parametrize("page", PAGES_WITH_CODE)
 def test_the_pages_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shell, variables, failures, skips = Shell(tmp_path), {}, [], []
-    for piece in pieces(page):
-        start = sum(os.times()[:4])
-        try:
-            how = run_piece(piece, shell, variables)
-        except pytest.skip.Exception as skip:
-            skips.append(f"line {piece.line}: {skip}")
-            continue
-        except Exception as error:  # noqa: BLE001
-            cause = f"{type(error).__name__}: {error}"
-            failures.append(f"{page}:{piece.line}: {piece.text}\n{cause}")
-            continue
-        if how:
-            seconds = sum(os.times()[:4]) - start
-            first_line = piece.text.splitlines()[0]
-            print(f"{seconds:5.1f} s | {piece.kind} | {how} | {first_line}")
-    if failures:
-        pytest.fail("\n\n".join(failures), pytrace=False)
-    if skips:
-        pytest.skip("; ".join(skips))
+    Reader(Shell(tmp_path), run_command).follow(page)
 
 
 def test_every_flag_in_the_prose_exists(tmp_path):

@@ -1,4 +1,4 @@
-"""The commands that a test cannot run, and what is checked in their place."""
+"""The commands that only test_in_full.py runs, and what the quick test checks of them."""
 
 import functools
 import json
@@ -68,16 +68,18 @@ def lacks_only_a_gpu(command: str, shell: Shell) -> None:
     shell.check_input(command)
 
 
-# The pattern, the reason, and the check.
-NOT_RUN = [
-    (r"cargo (build|test|doc|install)", "a build, as in .ci", names_what_exists),
-    (
-        r"pip install|maturin|apt install|rustup|cargo xtask|ptxas|pytest",
-        "an installation or a tool, as in .ci",
-        is_in_ci,
-    ),
-    (r"(examples|target)/geant4/", "needs Geant4", has_its_flags),
-    (r"benchmarks/", "a benchmark of minutes, or beside a peer", has_its_flags),
-    (r"photora bench (scheduler|.*--against)", "a benchmark of minutes", is_parsed),
-    (r"photora .*--device gpu", "needs a GPU", lacks_only_a_gpu),
+def starts_with(pattern: str, command: str) -> bool:
+    return bool(re.match(rf"(\w+=\S+ |sudo )*({pattern})", command))
+
+
+TOOLS = r"pip install|maturin|apt install|rustup|cargo xtask|ptxas|pytest"
+GEANT4 = r"(examples|target)/geant4/|benchmarks/against_geant4"
+# All that builds or installs, or needs what was built so.
+BUILDS = rf"cargo|{TOOLS}|{GEANT4}"
+DEFERRED = [
+    (r"cargo (build|test|doc|install)", names_what_exists),
+    (TOOLS, is_in_ci),
+    (GEANT4, has_its_flags),
+    (r"photora bench (scheduler|.*--against)", is_parsed),
+    (r"photora .*--device gpu", lacks_only_a_gpu),
 ]
