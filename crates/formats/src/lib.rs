@@ -44,7 +44,7 @@ pub use mesh::{MeshFile, read_mesh};
 pub use npy::{NpyElement, NpyFile, NpyStream, read_npy, write_npy};
 pub use paraview::{Field, write_legacy_vtk, write_path_vtu, write_vtu};
 pub use spectrum::{read_spectrum, read_spectrum_pair};
-pub use text::{MAX_TABLE_BYTES, read_text};
+pub use text::{MAX_TABLE_BYTES, read_text, read_verbatim};
 pub use watch::{FileRead, watch_reads};
 
 /// What a file holds, and what the user should know about how it was read.

@@ -42,8 +42,8 @@ pub(crate) fn files_in(folder: &Path, most: usize) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The content of `file`, decompressed if it is gzipped.
-pub(crate) fn read_bytes(file: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
+/// The content of `file`, as it is stored.
+fn read_stored(file: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
     let fail = |cause: String| FormatError::new(file, cause);
     let metadata = std::fs::metadata(file).map_err(|error| unreadable(file, &error))?;
     if metadata.is_dir() {
@@ -56,8 +56,16 @@ pub(crate) fn read_bytes(file: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
         .and_then(|opened| read_all(opened.take(limit_bytes + 1), metadata.len()))
         .map_err(|error| unreadable(file, &error))?;
     crate::watch::note_read(file, Some(&bytes));
+    if bytes.len() as u64 > limit_bytes {
+        return Err(fail(too_large(limit_bytes)));
+    }
+    Ok(bytes)
+}
+
+/// The content of `file`, decompressed if it is gzipped.
+pub(crate) fn read_bytes(file: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
+    let bytes = read_stored(file, limit_bytes)?;
     let packer = match bytes[..] {
-        _ if bytes.len() as u64 > limit_bytes => return Err(fail(too_large(limit_bytes))),
         // To find that more than this is too much would take too long.
         [0x1f, 0x8b, ..] => return gunzip(&bytes, file, limit_bytes.min(MAX_FILE_BYTES)),
         [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => "bzip2",
@@ -65,9 +73,8 @@ pub(crate) fn read_bytes(file: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
         [0x28, 0xb5, 0x2f, 0xfd, ..] => "zstd",
         _ => return Ok(bytes),
     };
-    Err(fail(format!(
-        "this is packed with {packer}; unpack it, or use gzip"
-    )))
+    let cause = format!("this is packed with {packer}; unpack it, or use gzip");
+    Err(FormatError::new(file, cause))
 }
 
 fn too_large(limit_bytes: u64) -> String {
@@ -117,6 +124,12 @@ fn gunzip(packed: &[u8], file: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
 /// The file may be gzipped, and in UTF-8 or UTF-16, with or without a byte order mark; other bytes are Latin-1.
 pub fn read_text(file: &Path, limit_bytes: u64) -> Result<String> {
     decode(read_bytes(file, limit_bytes)?, file)
+}
+
+/// The text of a file in UTF-8 with nothing changed, so that it can be written back.
+pub fn read_verbatim(file: &Path, limit_bytes: u64) -> Result<String> {
+    String::from_utf8(read_stored(file, limit_bytes)?)
+        .map_err(|_| FormatError::new(file, "this is not plain text in UTF-8; save it as such"))
 }
 
 pub(crate) fn decode(bytes: Vec<u8>, file: &Path) -> Result<String> {

@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use photora_formats::{FormatError, read_text};
+use photora_formats::{FormatError, read_verbatim};
 
 use super::table::Table;
 
@@ -27,12 +27,7 @@ pub struct Page {
 
 impl Page {
     pub fn read(file: &Path) -> Result<Self, FormatError> {
-        // That checks the size and the kind of file. But it also decodes, and the rest of the page
-        // must be written back as it is.
-        read_text(file, LIMIT_BYTES)?;
-        let text = std::fs::read_to_string(file)
-            .map_err(|error| FormatError::new(file, format!("{error}; save it as UTF-8")))?;
-        Self::parse(file, text)
+        Self::parse(file, read_verbatim(file, LIMIT_BYTES)?)
     }
 
     fn parse(file: &Path, text: String) -> Result<Self, FormatError> {
@@ -118,6 +113,17 @@ mod tests {
                 assert_eq!(filled, page(new, line_end));
             }
         }
+    }
+
+    #[test]
+    fn a_page_is_read_as_it_is_stored() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let text = "\u{feff}<!-- bench: a -->\r\n<!-- end -->\r\n";
+        std::fs::write(&file, text).unwrap();
+        assert_eq!(Page::read(file.path()).unwrap().text, text);
+        std::fs::write(&file, [text.as_bytes(), b"5 \xb5m"].concat()).unwrap();
+        let error = Page::read(file.path()).err().unwrap();
+        assert!(error.to_string().contains("UTF-8"));
     }
 
     #[test]
