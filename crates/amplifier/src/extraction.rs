@@ -14,7 +14,9 @@ use crate::error::{
 };
 use crate::history::{Extraction, Map};
 use crate::input::{ReturnPath, Seed, SeedStrength};
-use crate::optics::{Beamlet, Entry, Launcher, Patch, Purpose, Traced, area, twice_area};
+use crate::optics::{
+    Beamlet, Entry, Launcher, Patch, Purpose, Traced, area, check_beam, twice_area,
+};
 
 const MOST_PASSES: f64 = 10_000.0;
 /// Where beamlets cross each other, the pulse is cut into so many slices in time, and they take turns.
@@ -96,15 +98,8 @@ impl<'a> Extractor<'a> {
     ) -> Result<Self, AmplifierError> {
         let blame = |fault: Fault| fault.of(Subject::Seed);
         let wavelength_nm = seed.wavelength_nm.unwrap_or(probe_nm);
-        check(seed, wavelength_nm).map_err(blame)?;
         let launcher = Launcher::new(medium, &seed.beam).map_err(blame)?;
-        let purpose = Purpose {
-            wavelength_nm,
-            returns: &[],
-            return_path: ReturnPath::Retrace,
-            resolves_profile: true,
-        };
-        let traced = launcher.trace(purpose, Subject::Seed, progress)?;
+        let traced = launcher.trace(purpose(wavelength_nm), Subject::Seed, progress)?;
         if traced.patches.is_empty() {
             return Err(blame(Fault::new("centre_cm", "it misses the medium")));
         }
@@ -336,7 +331,17 @@ fn frantz_nodvik(x: f64, exponent: f64) -> f64 {
     logarithm.max(0.0) + (-logarithm.abs()).exp().ln_1p()
 }
 
-fn check(seed: &Seed, wavelength_nm: f64) -> Result<(), Fault> {
+pub fn purpose(wavelength_nm: f64) -> Purpose<'static> {
+    Purpose {
+        wavelength_nm,
+        returns: &[],
+        return_path: ReturnPath::Retrace,
+        resolves_profile: true,
+    }
+}
+
+/// Checks what needs no medium.
+pub fn check(seed: &Seed) -> Result<(), Fault> {
     let (SeedStrength::PeakFluence(strength) | SeedStrength::Energy(strength)) = seed.strength;
     check_strength(strength)?;
     let passes = seed.passes as f64;
@@ -350,5 +355,6 @@ fn check(seed: &Seed, wavelength_nm: f64) -> Result<(), Fault> {
     if seed.beam.divergence != Divergence::None {
         return Err(Fault::new("divergence", "a seed must be collimated"));
     }
-    check_wavelength(wavelength_nm)
+    seed.wavelength_nm.map_or(Ok(()), check_wavelength)?;
+    check_beam(&seed.beam)
 }

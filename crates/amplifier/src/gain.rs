@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use photora_medium::{CrossSections, Medium, photon_energy_j};
+use photora_medium::{CrossSections, Medium, Mesh, photon_energy_j};
 use photora_runtime::Progress;
 use rayon::prelude::*;
 
@@ -49,7 +49,7 @@ impl<'a> GainProbe<'a> {
         warnings: &mut Vec<String>,
     ) -> Result<Self, AmplifierError> {
         let of_probe = |fault: Fault| fault.of(Subject::Probe);
-        let direction = checked_direction(probe).map_err(of_probe)?;
+        let sight = Sight::new(&medium.mesh, probe).map_err(of_probe)?;
         let wavelength_nm = probe
             .wavelength_nm
             .unwrap_or_else(|| emission_peak_nm(medium, cells));
@@ -61,42 +61,10 @@ impl<'a> GainProbe<'a> {
             ));
         }
 
-        let (mesh, frame) = (&medium.mesh, Frame::around(direction));
-        let [least, greatest] = mesh.bounds_cm();
-        let size_cm = length(along(greatest, least, -1.0));
-        let chord = |[u, v]: [f64; 2]| -> Chord {
-            let origin = along(
-                along(
-                    scaled(direction, dot(least, direction) - 2.0 * size_cm),
-                    frame.u,
-                    u,
-                ),
-                frame.v,
-                v,
-            );
-            mesh.trace_line(origin, direction)
-                .iter()
-                .map(|crossing| (crossing.cell, crossing.length_cm))
-                .collect()
-        };
         let position_cm = probe
             .position_cm
             .unwrap_or_else(|| centre_of_ions_cm(medium, cells));
-        let [u, v] = frame.across(position_cm);
-        let around = (0..LINES_AROUND)
-            .map(|line| (TAU * (line as f64 + 0.5) / LINES_AROUND as f64).sin_cos());
-        let chords: Vec<Chord> = around
-            .map(|(sine, cosine)| {
-                chord([u + CIRCLE * size_cm * cosine, v + CIRCLE * size_cm * sine])
-            })
-            .filter(|chord| !chord.is_empty())
-            .collect();
-        if chords.is_empty() {
-            let cause = format!(
-                "the line through {position_cm:?} cm along {direction:?} misses the medium"
-            );
-            return Err(of_probe(Fault::new("position_cm", cause)));
-        }
+        let chords: Vec<Chord> = sight.around(position_cm).map_err(of_probe)?.collect();
         let mut parts = chords.concat();
         parts.sort_by_key(|part| part.0);
         let mean = |parts: &[(u32, f64)]| {
@@ -107,15 +75,10 @@ impl<'a> GainProbe<'a> {
         };
         let axis = parts.chunk_by(|a, b| a.0 == b.0).map(mean).collect();
 
-        let corners = (0..mesh.cell_count()).flat_map(|cell| mesh.cell_points(cell));
-        let grid = Map::covering(
-            frame,
-            corners.map(|point| frame.across(mesh.point_cm(point as usize))),
-            probe.map_pixels,
-        );
+        let grid = sight.grid(probe.map_pixels);
         let pixels = map_chords(
             grid.values.len(),
-            |pixel| chord(grid.centre_cm(pixel)),
+            |pixel| sight.chord(grid.centre_cm(pixel)),
             progress,
         )?;
         let transparency = |sigma: CrossSections| {
@@ -175,8 +138,92 @@ impl<'a> GainProbe<'a> {
     }
 }
 
+/// The lines through a mesh in the direction of a probe.
+struct Sight<'a> {
+    mesh: &'a Mesh,
+    direction: Vector,
+    frame: Frame,
+    size_cm: f64,
+}
+
+impl<'a> Sight<'a> {
+    fn new(mesh: &'a Mesh, probe: &Probe) -> Result<Self, Fault> {
+        let direction = checked_direction(probe)?;
+        let [least, greatest] = mesh.bounds_cm();
+        Ok(Self {
+            mesh,
+            direction,
+            frame: Frame::around(direction),
+            size_cm: length(along(greatest, least, -1.0)),
+        })
+    }
+
+    fn chord(&self, [u, v]: [f64; 2]) -> Chord {
+        let Self {
+            mesh,
+            direction,
+            frame,
+            size_cm,
+        } = *self;
+        let before = scaled(
+            direction,
+            dot(mesh.bounds_cm()[0], direction) - 2.0 * size_cm,
+        );
+        let origin = along(along(before, frame.u, u), frame.v, v);
+        mesh.trace_line(origin, direction)
+            .iter()
+            .map(|crossing| (crossing.cell, crossing.length_cm))
+            .collect()
+    }
+
+    /// The chords on a tiny circle around a point: at least one.
+    fn around(&self, position_cm: Vector) -> Result<impl Iterator<Item = Chord>, Fault> {
+        let ([u, v], radius_cm) = (self.frame.across(position_cm), CIRCLE * self.size_cm);
+        let mut chords = (0..LINES_AROUND)
+            .map(|line| (TAU * (line as f64 + 0.5) / LINES_AROUND as f64).sin_cos())
+            .map(move |(sine, cosine)| self.chord([u + radius_cm * cosine, v + radius_cm * sine]))
+            .filter(|chord| !chord.is_empty())
+            .peekable();
+        if chords.peek().is_none() {
+            let direction = self.direction;
+            let cause = format!(
+                "the line through {position_cm:?} cm along {direction:?} misses the medium"
+            );
+            return Err(Fault::new("position_cm", cause));
+        }
+        Ok(chords)
+    }
+
+    fn grid(&self, pixels: usize) -> Map {
+        let Self { mesh, frame, .. } = *self;
+        // The first and the last layer of prisms reach as far as all of them.
+        let count = mesh.cell_count();
+        let first = match mesh {
+            Mesh::Prisms(prisms) => prisms.base().triangles().len(),
+            Mesh::Tetrahedra(_) => count,
+        };
+        let cells = (0..first).chain(first.max(count - first)..count);
+        let corners = cells.flat_map(|cell| mesh.cell_points(cell));
+        let across = |point: u32| frame.across(mesh.point_cm(point as usize));
+        Map::covering(frame, corners.map(across), pixels)
+    }
+}
+
+/// Refuses a probe that is placed beside the mesh, or whose map would be too large.
+pub fn check_lines(mesh: &Mesh, probe: &Probe) -> Result<(), Fault> {
+    let sight = Sight::new(mesh, probe)?;
+    if let Some(position_cm) = probe.position_cm {
+        sight.around(position_cm).map(drop)?;
+    }
+    let grid = sight.grid(probe.map_pixels);
+    crossings_per_pixel(grid.values.len(), |pixel| {
+        sight.chord(grid.centre_cm(pixel))
+    })
+    .map(drop)
+}
+
 /// Checks the numbers of a probe, and gives its direction as a unit vector.
-fn checked_direction(probe: &Probe) -> Result<Vector, Fault> {
+pub fn checked_direction(probe: &Probe) -> Result<Vector, Fault> {
     let direction = unit(probe.direction)
         .ok_or_else(|| Fault::new("direction", "the direction must be finite and not zero"))?;
     for &coordinate in probe.position_cm.iter().flatten() {
@@ -185,15 +232,12 @@ fn checked_direction(probe: &Probe) -> Result<Vector, Fault> {
     let pixels = probe.map_pixels as f64;
     let is_allowed = (1.0..=MOST_PIXELS).contains(&pixels);
     require("map_pixels", pixels, is_allowed, "from 1 to 1024")?;
+    probe.wavelength_nm.map_or(Ok(()), check_wavelength)?;
     Ok(direction)
 }
 
-/// The chord of each pixel. A map that would be too large is refused from a sample of them.
-fn map_chords(
-    pixels: usize,
-    chord: impl Fn(usize) -> Chord + Sync,
-    progress: &Progress,
-) -> Result<Vec<Chord>, AmplifierError> {
+/// From a sample of the pixels. A map that would be too large is refused.
+fn crossings_per_pixel(pixels: usize, chord: impl Fn(usize) -> Chord) -> Result<usize, Fault> {
     let (mut sampled, mut crossings) = (0, 0);
     while sampled < pixels.min(256) && crossings < CROSSINGS_AT_A_TIME {
         sampled += 1;
@@ -204,8 +248,19 @@ fn map_chords(
         let cause = format!(
             "the lines of the gain map cross more than {MOST_CROSSINGS} cells in all: use fewer pixels or a coarser mesh"
         );
-        return Err(Fault::new("map_pixels", cause).of(Subject::Probe));
+        return Err(Fault::new("map_pixels", cause));
     }
+    Ok(per_pixel)
+}
+
+/// The chord of each pixel.
+fn map_chords(
+    pixels: usize,
+    chord: impl Fn(usize) -> Chord + Sync,
+    progress: &Progress,
+) -> Result<Vec<Chord>, AmplifierError> {
+    let per_pixel =
+        crossings_per_pixel(pixels, &chord).map_err(|fault| fault.of(Subject::Probe))?;
     let mut chords = Vec::with_capacity(pixels);
     while chords.len() < pixels {
         progress.check()?;

@@ -15,6 +15,7 @@ mod gain;
 mod history;
 mod inner;
 mod input;
+mod limits;
 mod lines;
 mod map;
 mod march;
@@ -39,5 +40,7 @@ pub use input::{
     Amplifier, Ase, Probe, Pump, PumpSpectrum, PumpStrength, ReturnPath, Seed, SeedStrength,
     equally_spaced,
 };
+pub use limits::{check_numbers, check_paths};
+pub use optics::Body;
 pub use pulse::{Pulse, PulseShape, Repetition};
 pub use run::run;

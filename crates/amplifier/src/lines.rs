@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use photora_medium::{CrossSections, Medium, Spectrum, photon_energy_j};
+use photora_medium::{CrossSections, Material, Medium, Spectrum, photon_energy_j};
 
 use crate::cells::Cells;
 use crate::error::{Fault, check_wavelength, not_negative, positive, require};
@@ -28,10 +28,9 @@ pub struct Line {
     pub sigma: Vec<CrossSections>,
 }
 
-/// A pump's lines, and its mean wavelength.
-pub fn lines(medium: &Medium, cells: &Cells, pump: &Pump) -> Result<(Vec<Line>, f64), Fault> {
-    let ions = medium
-        .materials
+/// The spectra that a pump's samples must resolve.
+fn tables<'a>(materials: &'a [Material], pump: &Pump) -> Result<Vec<&'a Spectrum>, Fault> {
+    let ions = materials
         .iter()
         .filter(|material| !material.cladding)
         .filter_map(|material| material.ions.as_ref());
@@ -50,6 +49,21 @@ pub fn lines(medium: &Medium, cells: &Cells, pump: &Pump) -> Result<(Vec<Line>, 
         }
         tables.clear();
     }
+    Ok(tables)
+}
+
+/// The wavelength at which a pump is traced. This checks its spectrum.
+pub fn mean_wavelength_nm(materials: &[Material], pump: &Pump) -> Result<f64, Fault> {
+    let samples = samples(&pump.spectrum, &tables(materials, pump)?)?;
+    Ok(samples
+        .iter()
+        .map(|(wavelength_nm, share)| wavelength_nm * share)
+        .sum())
+}
+
+/// A pump's lines.
+pub fn lines(medium: &Medium, cells: &Cells, pump: &Pump) -> Result<Vec<Line>, Fault> {
+    let tables = tables(&medium.materials, pump)?;
     let samples = samples(&pump.spectrum, &tables)?;
     let sigma_at = |wavelength_nm: f64| match pump.cross_sections {
         Some(sigma) => cells
@@ -101,11 +115,7 @@ pub fn lines(medium: &Medium, cells: &Cells, pump: &Pump) -> Result<(Vec<Line>, 
             sigma,
         }
     };
-    let mean_nm = samples
-        .iter()
-        .map(|(wavelength_nm, share)| wavelength_nm * share)
-        .sum();
-    Ok((groups.into_values().map(line).collect(), mean_nm))
+    Ok(groups.into_values().map(line).collect())
 }
 
 /// Wavelengths with their shares of the power, which resolve the spectrum and the rows of `tables`.

@@ -1,7 +1,7 @@
 //! The rates that the pumps drive in each cell.
 
 use photora_kernel_base::dispatch::with_best_instructions;
-use photora_medium::Medium;
+use photora_medium::{Material, Medium};
 use photora_runtime::Progress;
 use rayon::prelude::*;
 
@@ -12,8 +12,8 @@ use crate::error::{AmplifierError, Fault, Subject, check_strength, share};
 use crate::exponential::lanes;
 use crate::history::PumpDelivery;
 use crate::input::{Pump, PumpStrength};
-use crate::lines::{Line, lines};
-use crate::optics::{Beamlet, Launcher, Purpose, Traced};
+use crate::lines::{Line, lines, mean_wavelength_nm};
+use crate::optics::{Beamlet, Launcher, Purpose, Traced, check_beam};
 use crate::pulse::Waveform;
 
 /// The greatest number of return passes.
@@ -70,15 +70,9 @@ impl<'a> Pumps<'a> {
         for (index, pump) in pumps.iter().enumerate() {
             let subject = Subject::Pump(index);
             let blame = |fault: Fault| fault.of(subject);
-            check(pump).map_err(blame)?;
             let waveform = Waveform::new(&pump.pulse, run_s).map_err(blame)?;
-            let (lines, wavelength_nm) = lines(medium, cells, pump).map_err(blame)?;
-            let purpose = Purpose {
-                wavelength_nm,
-                returns: &pump.returns,
-                return_path: pump.return_path,
-                resolves_profile: false,
-            };
+            let lines = lines(medium, cells, pump).map_err(blame)?;
+            let purpose = purpose(&medium.materials, pump).map_err(blame)?;
             let traced = Launcher::new(medium, &pump.beam)
                 .map_err(blame)?
                 .trace(purpose, subject, progress)?;
@@ -289,7 +283,17 @@ fn lanes_for(lines: &[Line]) -> usize {
     if lines.len() > 1 { LANES } else { 1 }
 }
 
-fn check(pump: &Pump) -> Result<(), Fault> {
+pub fn purpose<'a>(materials: &[Material], pump: &'a Pump) -> Result<Purpose<'a>, Fault> {
+    Ok(Purpose {
+        wavelength_nm: mean_wavelength_nm(materials, pump)?,
+        returns: &pump.returns,
+        return_path: pump.return_path,
+        resolves_profile: false,
+    })
+}
+
+/// Checks what needs no medium.
+pub fn check(pump: &Pump, run_s: f64) -> Result<(), Fault> {
     let (PumpStrength::PeakIntensity(strength) | PumpStrength::Power(strength)) = pump.strength;
     check_strength(strength)?;
     if pump.returns.len() > MOST_RETURNS {
@@ -300,7 +304,10 @@ fn check(pump: &Pump) -> Result<(), Fault> {
     }
     pump.returns
         .iter()
-        .try_for_each(|&reflectivity| share("returns", reflectivity))
+        .try_for_each(|&reflectivity| share("returns", reflectivity))?;
+    Waveform::new(&pump.pulse, run_s)?;
+    mean_wavelength_nm(&[], pump)?;
+    check_beam(&pump.beam)
 }
 
 fn warn(

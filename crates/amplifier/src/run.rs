@@ -4,20 +4,18 @@ use photora_medium::Medium;
 use photora_runtime::{Device, Progress, Reached};
 
 use crate::cells::{Cell, Cells};
-use crate::error::{AmplifierError, Fault, Subject, require};
+use crate::error::{AmplifierError, Fault, Subject};
 use crate::extraction::Extractor;
 use crate::gain::GainProbe;
 use crate::history::{History, Photons, Status, Work};
 use crate::input::Amplifier;
+use crate::limits::{check_numbers, check_paths};
 use crate::march::Marcher;
 use crate::outer::Stepper;
 use crate::pumping::Pumps;
 use crate::recorder::Recorder;
 use crate::solver::Solver;
 
-const MOST_SAMPLES: usize = 1_000_001;
-/// The memory that all snapshots together may take.
-const MOST_SNAPSHOT_BYTES: f64 = 2e9;
 /// A photon balance that is open by more than this earns a warning.
 const OPEN_BALANCE: f64 = 0.005;
 
@@ -39,10 +37,30 @@ fn run_here(
     device: &Device,
     progress: &Progress,
 ) -> Result<History, AmplifierError> {
+    check_numbers(amplifier, medium.mesh.cell_count())?;
+    check_paths(medium, amplifier, progress)?;
     let cells = Cells::new(medium, amplifier.weighting);
-    let mut warnings = Vec::new();
-    check(amplifier, &cells).map_err(|fault| fault.of(Subject::Run))?;
+    if !cells.all.iter().any(Cell::is_active) {
+        return Err(
+            Fault::new("medium", "no cell outside the cladding holds ions").of(Subject::Run),
+        );
+    }
     let excited = initial_excited(amplifier, &cells).map_err(|fault| fault.of(Subject::Run))?;
+    // The pumps take longest to trace, so they come last. Their warnings are listed first.
+    let (mut warnings, mut later) = (Vec::new(), Vec::new());
+    let probe = GainProbe::new(medium, &cells, &amplifier.probe, progress, &mut later)?;
+    let mut extractor = None;
+    if let Some(seed) = &amplifier.seed {
+        extractor = Some(Extractor::new(
+            medium,
+            &cells,
+            seed,
+            probe.wavelength_nm,
+            amplifier.probe.map_pixels,
+            progress,
+            &mut later,
+        )?);
+    }
     let pumps = Pumps::new(
         medium,
         &cells,
@@ -51,21 +69,7 @@ fn run_here(
         progress,
         &mut warnings,
     )?;
-    let probe = GainProbe::new(medium, &cells, &amplifier.probe, progress, &mut warnings)?;
-    let mut extractor = None;
-    if let Some(seed) = &amplifier.seed {
-        check_times("time_s", &[seed.time_s], amplifier)
-            .map_err(|fault| fault.of(Subject::Seed))?;
-        extractor = Some(Extractor::new(
-            medium,
-            &cells,
-            seed,
-            probe.wavelength_nm,
-            amplifier.probe.map_pixels,
-            progress,
-            &mut warnings,
-        )?);
-    }
+    warnings.append(&mut later);
     let solver = amplifier
         .ase
         .as_ref()
@@ -186,66 +190,6 @@ fn doubts(work: &Work, photons: &Photons) -> Vec<String> {
         ));
     }
     doubts
-}
-
-fn check(amplifier: &Amplifier, cells: &Cells) -> Result<(), Fault> {
-    let Amplifier {
-        duration_s,
-        step_tolerance,
-        ..
-    } = *amplifier;
-    require(
-        "duration_s",
-        duration_s,
-        (1e-18..=1e9).contains(&duration_s),
-        "from 1e-18 to 1e9",
-    )?;
-    require(
-        "step_tolerance",
-        step_tolerance,
-        (1e-8..=0.1).contains(&step_tolerance),
-        "from 1e-8 to 0.1",
-    )?;
-    if !cells.all.iter().any(Cell::is_active) {
-        return Err(Fault::new(
-            "medium",
-            "no cell outside the cladding holds ions",
-        ));
-    }
-    if amplifier.sample_times_s.len() > MOST_SAMPLES {
-        return Err(Fault::new(
-            "sample_times_s",
-            format!("a run has at most {MOST_SAMPLES} samples"),
-        ));
-    }
-    let snapshot_bytes = 8.0
-        * (3.0 * cells.all.len() as f64 + (amplifier.probe.map_pixels.min(1024) as f64).powi(2));
-    let most_snapshots = (MOST_SNAPSHOT_BYTES / snapshot_bytes) as usize;
-    if amplifier.snapshot_times_s.len() > most_snapshots {
-        return Err(Fault::new(
-            "snapshot_times_s",
-            format!("at most {most_snapshots} snapshots of this mesh fit in 2 GB"),
-        ));
-    }
-    check_times("sample_times_s", &amplifier.sample_times_s, amplifier)?;
-    check_times("snapshot_times_s", &amplifier.snapshot_times_s, amplifier)
-}
-
-fn check_times(field: &'static str, times_s: &[f64], amplifier: &Amplifier) -> Result<(), Fault> {
-    let within_run = 0.0..=amplifier.duration_s + amplifier.resolution_s();
-    if let Some(time_s) = times_s.iter().find(|time_s| !within_run.contains(time_s)) {
-        return Err(Fault::new(
-            field,
-            format!(
-                "the time {time_s:e} s lies outside the run, which lasts {:e} s",
-                amplifier.duration_s
-            ),
-        ));
-    }
-    if !times_s.is_sorted() {
-        return Err(Fault::new(field, "the times must ascend"));
-    }
-    Ok(())
 }
 
 /// Cells without ions count as unexcited.

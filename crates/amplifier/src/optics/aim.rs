@@ -23,7 +23,6 @@ pub struct Aim {
 
 impl Aim {
     pub fn new(mesh: &Mesh, beam: &Beam) -> Result<Self, Fault> {
-        check(beam)?;
         let name = &beam.face;
         let group = mesh
             .face_group(name)
@@ -180,7 +179,7 @@ fn half_angle_deg(divergence: Divergence) -> f64 {
     }
 }
 
-fn check(beam: &Beam) -> Result<(), Fault> {
+pub fn check(beam: &Beam) -> Result<(), Fault> {
     require(
         "incidence_deg",
         beam.incidence_deg,

@@ -2,29 +2,31 @@
 
 mod aim;
 mod beamlet;
+mod body;
 mod footprint;
 mod pass;
 mod patches;
 mod polygon;
+mod size;
 mod tube;
 
-use photora_medium::{BoundaryFace, Medium, Reflectance};
+use photora_medium::{BoundaryFace, Reflectance};
 use photora_runtime::Progress;
 use rayon::prelude::*;
 
 use aim::Aim;
 pub use beamlet::{Beamlet, Entry};
+pub use body::{Body, Draft};
 use footprint::Footprint;
 use patches::Job;
 pub use polygon::{Point, Triangle, area, twice_area};
+pub use size::{check_entries, expected_entries, least_entries};
 
 use crate::beam::{Beam, EntryLoss};
 use crate::error::{AmplifierError, Fault, Subject};
 use crate::input::ReturnPath;
 use crate::vector::{Frame, dot, refracted, scaled};
 
-/// The most entries that the beamlets of one beam may have: 3.2 GB.
-const MOST_ENTRIES: usize = 200_000_000;
 /// Faces traced between two looks at the interrupt and at the size.
 const FACES_PER_ROUND: usize = 256;
 
@@ -47,9 +49,9 @@ pub struct Patch {
     pub beamlets: Vec<Beamlet>,
 }
 
-/// A beam checked against a medium.
+/// A beam that has passed [`check_beam`], aimed at a medium.
 pub struct Launcher<'a> {
-    medium: &'a Medium,
+    medium: &'a dyn Body,
     beam: &'a Beam,
     aim: Aim,
     footprint: Footprint<'a>,
@@ -96,12 +98,18 @@ impl Traced {
     }
 }
 
+/// Checks what needs no medium.
+pub fn check_beam(beam: &Beam) -> Result<(), Fault> {
+    aim::check(beam)?;
+    Footprint::new(beam.profile.as_ref()).map(drop)
+}
+
 impl<'a> Launcher<'a> {
-    pub fn new(medium: &'a Medium, beam: &'a Beam) -> Result<Self, Fault> {
+    pub fn new(medium: &'a dyn Body, beam: &'a Beam) -> Result<Self, Fault> {
         Ok(Self {
             medium,
             beam,
-            aim: Aim::new(&medium.mesh, beam)?,
+            aim: Aim::new(medium.mesh(), beam)?,
             footprint: Footprint::new(beam.profile.as_ref())?,
         })
     }
@@ -153,16 +161,6 @@ impl<'a> Launcher<'a> {
         progress: &Progress,
     ) -> Result<Traced, AmplifierError> {
         let job = Job::new(self, purpose);
-        let check_size = |entries: usize| {
-            if entries <= MOST_ENTRIES {
-                return Ok(());
-            }
-            let cause = format!(
-                "its paths cross more than {MOST_ENTRIES} cells in all: use fewer passes, less divergence or a coarser mesh"
-            );
-            Err(Fault::new("beam", cause).of(subject))
-        };
-        check_size(job.expected_entries() as usize)?;
         let (mut patches, mut lit_cm2, mut brightest_cm2, mut entries) =
             (Vec::new(), 0.0, 0.0_f64, 0);
         let mut ignored_cm2 = 0.0;
@@ -193,7 +191,7 @@ impl<'a> Launcher<'a> {
                     .sum::<usize>();
                 patches.extend(of_face);
             }
-            check_size(entries)?;
+            check_entries(entries as f64).map_err(|fault| fault.of(subject))?;
         }
         // A shortfall within the error of the quadrature is no light that missed.
         let area_cm2 = self

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use photora_medium::{Beyond, Medium, Reflectance, Surface, fresnel_reflectance};
+use photora_medium::{Beyond, Reflectance, Surface, fresnel_reflectance};
 
+use super::body::Body;
 use super::polygon::Polygon;
 use super::tube::{Chunk, Door, End, Tube};
 use crate::input::ReturnPath;
@@ -63,7 +64,7 @@ pub struct Pass {
 
 /// Traces the passes of one beam.
 pub struct Tracer<'a> {
-    medium: &'a Medium,
+    medium: &'a dyn Body,
     wavelength_nm: f64,
     rounding_cm: f64,
     return_path: ReturnPath,
@@ -77,9 +78,9 @@ struct Arrival {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(medium: &'a Medium, wavelength_nm: f64, return_path: ReturnPath) -> Self {
+    pub fn new(medium: &'a dyn Body, wavelength_nm: f64, return_path: ReturnPath) -> Self {
         let extent_cm = medium
-            .mesh
+            .mesh()
             .bounds_cm()
             .map(length)
             .into_iter()

@@ -21,7 +21,7 @@ const MOST_HALVINGS_FOR_CELLS: u32 = 8;
 const MOST_RINGS: f64 = 5.0;
 /// The size of a beam is estimated from so many faces, or from fewer if they have so many entries.
 const SAMPLED_FACES: usize = 32;
-const SAMPLED_ENTRIES: usize = 100_000;
+const SAMPLED_ENTRIES: f64 = 1e5;
 
 /// The tracing of one beam.
 pub struct Job<'a> {
@@ -63,7 +63,7 @@ impl<'a> Job<'a> {
             aim,
             footprint,
         } = launcher;
-        let [least, greatest] = medium.mesh.bounds_cm();
+        let [least, greatest] = medium.mesh().bounds_cm();
         let depth_cm = dot(along(greatest, least, -1.0), aim.heading().map(f64::abs));
         let index = medium.index_of(aim.faces[0].1.cell as usize);
         let passes = if purpose.return_path == ReturnPath::Mirror {
@@ -77,7 +77,7 @@ impl<'a> Job<'a> {
         // The images of the beam in neighbouring directions must overlap, or share a cell.
         let blur_cm = (0.2 * width_cm).max((lit_cm2 / aim.faces.len() as f64).sqrt());
         let rings = (spread_cm / blur_cm).ceil().clamp(1.0, MOST_RINGS) as usize;
-        let tracer = Tracer::new(medium, purpose.wavelength_nm, purpose.return_path);
+        let tracer = Tracer::new(*medium, purpose.wavelength_nm, purpose.return_path);
         Self {
             launcher,
             purpose,
@@ -96,14 +96,19 @@ impl<'a> Job<'a> {
         patches
     }
 
-    /// About how many entries the beam will have, from the first passes behind some of its faces.
-    pub fn expected_entries(&self) -> f64 {
+    /// The faces that the profile does not leave dark.
+    pub fn lit_faces(&self) -> Vec<&(u32, BoundaryFace)> {
         let is_lit = |source: Source| self.brightness(source.corners).is_some();
         let faces = self.launcher.aim.faces.iter();
-        let lit = Vec::from_iter(faces.filter(|face| self.sources(face).any(is_lit)));
+        Vec::from_iter(faces.filter(|face| self.sources(face).any(is_lit)))
+    }
+
+    /// About how many entries the beam will have, from the first passes behind some of its `lit`
+    /// faces. Each entry counts `scale` times.
+    pub fn expected_entries(&self, lit: &[&(u32, BoundaryFace)], scale: f64) -> f64 {
         let returns = self.purpose.returns.iter();
         let passes = 1 + returns.take_while(|&&kept| kept > 0.0).count();
-        let (mut faces, mut seen, mut expected) = (0, 0, 0.0);
+        let (mut faces, mut seen, mut expected) = (0, 0.0, 0.0);
         while faces < (lit.len() / 8).clamp(1, SAMPLED_FACES) && seen < SAMPLED_ENTRIES {
             faces += 1;
             for source in lit
@@ -114,10 +119,10 @@ impl<'a> Job<'a> {
                 self.divide(&source, 0, &mut |scouted| {
                     let (scouted_passes, legs) = (scouted.passes.len(), scouted.legs.len());
                     if scouted_passes > 0 {
-                        let entries = Beamlet::new(scouted.passes).entries.len();
+                        let entries = scale * Beamlet::new(scouted.passes).entries.len() as f64;
                         let beamlets = if scouted.is_narrow { 1 } else { legs };
                         seen += entries;
-                        expected += (entries * beamlets * passes) as f64 / scouted_passes as f64;
+                        expected += entries * (beamlets * passes) as f64 / scouted_passes as f64;
                     }
                 });
             }
@@ -269,7 +274,7 @@ impl<'a> Job<'a> {
 
     /// The least width, across the beam, of the cells that some passes cross.
     fn narrowest_cell_cm(&self, passes: &[Pass]) -> f64 {
-        let (mesh, frame) = (&self.launcher.medium.mesh, self.launcher.aim.frame);
+        let (mesh, frame) = (self.launcher.medium.mesh(), self.launcher.aim.frame);
         let mut cells: Vec<u32> = passes
             .iter()
             .flat_map(|pass| &pass.chunks)

@@ -5,8 +5,9 @@
 
 use std::collections::HashSet;
 
-use photora_medium::{Beyond, Face, Medium};
+use photora_medium::{Beyond, Face};
 
+use super::body::Body;
 use super::polygon::{Linear, Polygon, Position};
 use crate::vector::{Vector, dot};
 
@@ -69,7 +70,7 @@ impl Tube {
     }
 
     /// Adds the tube's chunks to `chunks`, and returns where it ends.
-    pub fn trace(&self, medium: &Medium, rounding_cm: f64, chunks: &mut Vec<Chunk>) -> Vec<End> {
+    pub fn trace(&self, medium: &dyn Body, rounding_cm: f64, chunks: &mut Vec<Chunk>) -> Vec<End> {
         let before = chunks.len();
         let ends = self.flood(medium, rounding_cm, true, chunks);
         // Each ray ends once. If some end twice, the tube was let into the shadow of an obstacle.
@@ -86,7 +87,7 @@ impl Tube {
     /// right unless something shadows the face. Without it, the tube splits at every edge for good.
     fn flood(
         &self,
-        medium: &Medium,
+        medium: &dyn Body,
         rounding_cm: f64,
         rejoin: bool,
         chunks: &mut Vec<Chunk>,
@@ -107,7 +108,7 @@ impl Tube {
             walls.clear();
             walls.extend(
                 medium
-                    .mesh
+                    .mesh()
                     .cell_faces(cell as usize)
                     .map(|face| Wall::new(face, self)),
             );

@@ -184,6 +184,37 @@ fn a_beam_with_too_many_crossings_is_refused_before_it_is_traced() {
 }
 
 #[test]
+fn numbers_and_the_probe_are_checked_before_any_beam_is_tried() {
+    let medium = medium(block(1.0, 0.05, 1.0, 400));
+    type Change = fn(&mut Amplifier);
+    let cases: [(Subject, Change); 5] = [
+        (Subject::Pump(1), |run| {
+            run.pumps[1].returns = vec![1.0; 1001]
+        }),
+        (Subject::Probe, |run| run.probe.map_pixels = 1025),
+        (Subject::Probe, |run| run.probe.map_pixels = 1024),
+        (Subject::Probe, |run| run.probe.position_cm = Some([3.0; 3])),
+        (Subject::Seed, |run| {
+            let seed = Seed::new(0.0, Beam::new("top", None), SeedStrength::Energy(1.0));
+            run.seed = Some(Seed {
+                passes: 10_001,
+                ..seed
+            })
+        }),
+    ];
+    for (expected, change) in cases {
+        let mut amplifier = without_ase(1e-3, vec![pump(1.0); 2]);
+        amplifier.pumps[0].returns = vec![1.0; 999];
+        change(&mut amplifier);
+        let error = run(&medium, &amplifier, &cpu(1), &Progress::silent()).err();
+        assert!(
+            matches!(error, Some(AmplifierError::Input { subject, .. }) if subject == expected),
+            "{error:?}"
+        );
+    }
+}
+
+#[test]
 fn an_interrupt_ends_the_run() {
     let progress = Progress::silent().with_interrupt(Arc::new(AtomicBool::new(true)));
     let result = run(

@@ -220,6 +220,16 @@ impl MeshPlan {
         fill::triangulate(&skeleton, &sizes, expected as usize)
     }
 
+    /// Fewer triangles than [`Self::mesh`] gives, known at once: most of those that fit into the
+    /// outline away from its edge. A faulty outline has none.
+    pub fn least_triangles(&self) -> usize {
+        let edge_cm = self.edge_length_cm;
+        Border::new(&self.outline).map_or(0, |outline| {
+            let inner_cm2 = outline.area_cm2() - outline.perimeter_cm() * edge_cm;
+            (0.98 * inner_cm2 / (UNIT_TRIANGLE_AREA * edge_cm * edge_cm)) as usize
+        })
+    }
+
     fn check(&self, reach_cm: f64) -> Result<()> {
         let check_detail = |quantity: &str, length_cm: f64| {
             check_length(quantity, length_cm)?;

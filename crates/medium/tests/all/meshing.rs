@@ -53,6 +53,10 @@ fn check_polygon(corners: &[[f64; 2]], edge_length_cm: f64, cladding_width_cm: f
     let plane = polygon(corners, edge_length_cm, cladding_width_cm)
         .mesh()
         .unwrap();
+    assert!(
+        polygon(corners, edge_length_cm, cladding_width_cm).least_triangles()
+            < plane.is_cladding.len()
+    );
     let next = |corner: usize| corners[(corner + 1) % corners.len()];
     let twice_area: f64 = corners
         .iter()
@@ -297,5 +301,18 @@ proptest! {
         assert_close(areas(&plane)[0], area, 1e-12);
         prop_assert!(least_angle_deg(&plane.mesh) > 20.0);
         prop_assert_eq!(plane.mesh.points_cm()[0], [0.0; 2]);
+    }
+}
+
+#[test]
+fn the_least_number_of_triangles_is_near_the_true_one() {
+    let square = Outline::Rectangle {
+        width_cm: 2.0,
+        height_cm: 2.0,
+    };
+    for outline in [Outline::Disk { radius_cm: 1.0 }, square] {
+        let plan = MeshPlan::new(outline, 0.03);
+        let share = plan.least_triangles() as f64 / plan.mesh().unwrap().is_cladding.len() as f64;
+        assert!((0.9..0.98).contains(&share), "{share}");
     }
 }

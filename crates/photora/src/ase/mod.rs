@@ -49,10 +49,12 @@ struct Evolution {
     amplifier: Amplifier,
     /// The times of the arrays. The amplifier samples these and the moments at which peaks are likely.
     output_times_s: Vec<f64>,
-    /// Where each part of the amplifier is described: some of its fields, and then the whole.
-    places: Vec<(Subject, Option<&'static str>, Place)>,
+    places: Places,
     remarks: Remarks,
 }
+
+/// Where each part of an amplifier is described: some of its fields, and then the whole.
+struct Places(Vec<(Subject, Option<&'static str>, Place)>);
 
 impl Steady {
     /// The flux, or the path that lases, with the time that the summary calls `solve`.
@@ -137,7 +139,7 @@ impl Job for Evolution {
             session.progress,
         );
         let solve_time = start.elapsed();
-        let history = history.map_err(|error| self.explain(error))?;
+        let history = history.map_err(|error| self.places.explain(error))?;
         let mut output = Output {
             solve_time,
             ..output::describe_medium(&self.medium)
@@ -147,7 +149,7 @@ impl Job for Evolution {
     }
 }
 
-impl Evolution {
+impl Places {
     fn explain(&self, error: AmplifierError) -> Error {
         match error {
             AmplifierError::Input {
@@ -155,7 +157,7 @@ impl Evolution {
                 field,
                 ref cause,
             } => {
-                match self.places.iter().find(|(part, name, _)| {
+                match self.0.iter().find(|(part, name, _)| {
                     *part == subject && name.is_none_or(|name| name == field)
                 }) {
                     Some((.., place)) => place.error(cause),

@@ -1,6 +1,6 @@
 //! The rows of a medium's spectra, which are the wavelengths that rays carry.
 
-use photora_medium::Medium;
+use photora_medium::Material;
 
 /// The wavelengths that any spectrum of a medium has a row for.
 pub(super) struct Rows {
@@ -10,9 +10,8 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn of(medium: &Medium) -> Self {
-        let spectra = medium
-            .materials
+    pub fn of(materials: &[Material]) -> Self {
+        let spectra = materials
             .iter()
             .filter_map(|material| material.ions.as_ref())
             .flat_map(|ions| ions.spectra());

@@ -14,6 +14,7 @@ mod excitation;
 mod folders;
 mod harness;
 mod interface;
+mod limits;
 mod mutation;
 #[cfg(unix)]
 mod names;

@@ -1,16 +1,17 @@
 //! A run over time: `[time]`, `[pump]`, `[probe]` and `[extraction]`.
 
 use photora_amplifier::{
-    Amplifier, Ase, Beam, BeamProfile, Probe, Pulse, PulseShape, Seed, SeedStrength, Subject,
+    Amplifier, Ase, Beam, BeamProfile, Body, Probe, Pulse, PulseShape, Seed, SeedStrength, Subject,
     equally_spaced,
 };
-use photora_medium::{Medium, Profile, Region};
+use photora_medium::{Medium, Mesh, Profile, Region};
+use photora_runtime::Progress;
 
 use super::beams::{BEAM_KEYS, DIRECTION, PROFILE_KEYS, read_beam, read_point};
 use super::pump::{PUMP_KEYS, read_pump};
 use super::settings::Settings;
 use super::{DURATION, MOMENT, Remarks, WAVELENGTH};
-use crate::ase::Evolution;
+use crate::ase::{Evolution, Places};
 use crate::case::Table;
 use crate::case::kinds::{Count, FRACTION, Flag, List, Measure};
 use crate::error::{Result, suggestion};
@@ -126,28 +127,23 @@ impl<'a> Schedule<'a> {
         edges
     }
 
-    pub fn finish(
-        self,
-        root: &Table<'_>,
-        medium: Medium,
-        settings: &Settings<'_>,
-        excited: Option<Vec<f64>>,
-        remarks: Remarks,
-    ) -> Result<Evolution> {
-        let Self {
-            mut amplifier,
-            tables,
-        } = self;
-        if medium.ions_per_cm3.iter().all(|&ions| ions == 0.0) {
-            return Err(root.error_at(
-                "material",
-                "a run over time needs a material with ions, and a `doping` above zero",
+    pub fn check_numbers(&self, cells: usize) -> Result<()> {
+        let most = MOST_SNAPSHOT_VALUES / cells;
+        if self.amplifier.snapshot_times_s.len() > most {
+            return Err(self.tables[0].1.error_at(
+                "snapshots",
+                format!("this mesh can have at most {most} snapshots"),
             ));
         }
-        let groups = medium.mesh.face_group_names();
-        for (subject, table) in &tables {
-            let face = match (subject, &amplifier.seed) {
-                (&Subject::Pump(index), _) => &amplifier.pumps[index].beam.face,
+        photora_amplifier::check_numbers(&self.amplifier, cells)
+            .map_err(|error| self.places().explain(error))
+    }
+
+    pub fn check_faces(&self, mesh: &Mesh) -> Result<()> {
+        let groups = mesh.face_group_names();
+        for (subject, table) in &self.tables {
+            let face = match (subject, &self.amplifier.seed) {
+                (&Subject::Pump(index), _) => &self.amplifier.pumps[index].beam.face,
                 (Subject::Seed, Some(seed)) => &seed.beam.face,
                 _ => continue,
             };
@@ -157,11 +153,43 @@ impl<'a> Schedule<'a> {
                     .help(suggestion(face, &groups)));
             }
         }
-        let most = MOST_SNAPSHOT_VALUES / medium.mesh.cell_count();
-        if amplifier.snapshot_times_s.len() > most {
-            return Err(tables[0].1.error_at(
-                "snapshots",
-                format!("this mesh can have at most {most} snapshots"),
+        Ok(())
+    }
+
+    pub fn check_paths(&self, body: &dyn Body) -> Result<()> {
+        photora_amplifier::check_paths(body, &self.amplifier, &Progress::silent())
+            .map_err(|error| self.places().explain(error))
+    }
+
+    fn places(&self) -> Places {
+        let mut places = Vec::new();
+        for (subject, table) in &self.tables {
+            for &(field, key) in KEYS_OF_FIELDS {
+                places.extend(
+                    table
+                        .place_of(key)
+                        .map(|place| (*subject, Some(field), place.clone())),
+                );
+            }
+            places.push((*subject, None, table.place().clone()));
+        }
+        Places(places)
+    }
+
+    pub fn finish(
+        self,
+        root: &Table<'_>,
+        medium: Medium,
+        settings: &Settings<'_>,
+        excited: Option<Vec<f64>>,
+        remarks: Remarks,
+    ) -> Result<Evolution> {
+        let places = self.places();
+        let mut amplifier = self.amplifier;
+        if medium.ions_per_cm3.iter().all(|&ions| ions == 0.0) {
+            return Err(root.error_at(
+                "material",
+                "a run over time needs a material with ions, and a `doping` above zero",
             ));
         }
         amplifier.initial_excited = excited;
@@ -173,17 +201,6 @@ impl<'a> Schedule<'a> {
         amplifier.sample_times_s.extend(corners_s(&amplifier));
         amplifier.sample_times_s.sort_by(f64::total_cmp);
         amplifier.sample_times_s.dedup();
-        let mut places = Vec::new();
-        for (subject, table) in &tables {
-            for &(field, key) in KEYS_OF_FIELDS {
-                places.extend(
-                    table
-                        .place_of(key)
-                        .map(|place| (*subject, Some(field), place.clone())),
-                );
-            }
-            places.push((*subject, None, table.place().clone()));
-        }
         Ok(Evolution {
             medium,
             amplifier,

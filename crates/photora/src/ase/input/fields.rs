@@ -82,19 +82,46 @@ impl MeshValues {
     }
 }
 
-/// One value for each cell, from a constant or from `{ file = ... }` or `{ mesh_array = ... }`.
-pub(super) fn in_cells(
-    item: &Item<'_>,
-    measure: Measure,
-    geometry: &Geometry<'_>,
-) -> Result<Vec<f64>> {
-    if !item.is_table() {
-        return Ok(vec![item.read(measure)?; geometry.mesh.cell_count()]);
+/// A value in every cell.
+pub(super) enum Field {
+    Even(f64),
+    ByCell(Vec<f64>),
+}
+
+impl Field {
+    /// From a constant, or from `{ file = ... }` or `{ mesh_array = ... }`.
+    pub fn read(item: &Item<'_>, measure: Measure, geometry: &Geometry<'_>) -> Result<Self> {
+        if !item.is_table() {
+            return item.read(measure).map(Self::Even);
+        }
+        Ok(Self::ByCell(match on_mesh(item, measure, geometry)? {
+            MeshValues::InCells(values) => values,
+            MeshValues::AtPoints(values) => geometry.mesh.means_in_cells(&values),
+        }))
     }
-    Ok(match on_mesh(item, measure, geometry)? {
-        MeshValues::InCells(values) => values,
-        MeshValues::AtPoints(values) => geometry.mesh.means_in_cells(&values),
-    })
+
+    pub fn scaled(self, factor: f64) -> Self {
+        match self {
+            Self::Even(value) => Self::Even(value * factor),
+            Self::ByCell(values) => {
+                Self::ByCell(values.into_iter().map(|value| value * factor).collect())
+            }
+        }
+    }
+
+    pub fn at(&self, cell: usize) -> f64 {
+        match self {
+            Self::Even(value) => *value,
+            Self::ByCell(values) => values[cell],
+        }
+    }
+
+    pub fn in_cells(self, cells: usize) -> Vec<f64> {
+        match self {
+            Self::Even(value) => vec![value; cells],
+            Self::ByCell(values) => values,
+        }
+    }
 }
 
 /// Reads the array that `item` names.

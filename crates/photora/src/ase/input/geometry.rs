@@ -3,9 +3,11 @@
 use photora_formats::haseongpu::{self, Folder, FolderOptions};
 use photora_formats::{Array, MeshFile};
 use photora_medium::{
-    MAX_CELLS, Mesh, MeshPlan, Outline, PrismMesh, Refinement, Region, Weighting,
+    MAX_CELLS, MAX_MESHED_TRIANGLES, Mesh, MeshPlan, Outline, PrismMesh, Refinement, Region,
+    Weighting,
 };
 
+use super::demands::{Demands, Size};
 use super::excitation::Excited;
 use super::{LENGTH, LENGTH_OR_ZERO, POSITION, Remarks};
 use crate::case::kinds::{Choice, Count, List, Measure, Path, Text, Tuple, UnitLike};
@@ -41,6 +43,8 @@ const DEFAULT_LAYERS: u64 = 8;
 const MOST_LAYERS: u64 = 100_000;
 /// The default mesh has this many edges across its greatest extent.
 const DEFAULT_EDGES_ACROSS: f64 = 20.0;
+/// From so many triangles on, meshing takes long enough for limits to be checked beforehand too.
+const MANY_TRIANGLES: usize = 100_000;
 
 pub(super) struct Geometry<'a> {
     pub mesh: Mesh,
@@ -65,10 +69,9 @@ pub(super) struct Shape<'a> {
     pub uncapped: Mesh,
 }
 
-/// `edges` takes the middle of a shape, and gives the borders for its mesh to follow.
 pub(super) fn read<'a>(
     root: &Table<'a>,
-    edges: impl FnOnce([f64; 2]) -> Vec<Region>,
+    demands: &mut Demands<'_, '_>,
     weighting: Weighting,
     remarks: &mut Remarks,
 ) -> Result<Geometry<'a>> {
@@ -78,7 +81,7 @@ pub(super) fn read<'a>(
     })?;
     let source = table.need_one_of(&["shape", "mesh", "folder"])?;
     match source.name() {
-        "shape" => read_shape(root, &table, edges),
+        "shape" => read_shape(root, &table, demands),
         "mesh" => {
             let path = source.read(Path)?;
             let mut file = photora_formats::read_mesh(&path, length_unit_cm(&table)?)?;
@@ -155,7 +158,7 @@ fn length_unit_cm(table: &Table<'_>) -> Result<f64> {
 fn read_shape<'a>(
     root: &Table<'a>,
     table: &Table<'a>,
-    edges: impl FnOnce([f64; 2]) -> Vec<Region>,
+    demands: &mut Demands<'_, '_>,
 ) -> Result<Geometry<'a>> {
     let (outline, extent_cm) = read_outline(table)?;
     let thickness_cm = table.need("thickness", LENGTH)?;
@@ -172,7 +175,7 @@ fn read_shape<'a>(
         None => [0.0; 2],
     };
     let plan = MeshPlan {
-        conforming: edges(centroid_cm(&outline)),
+        conforming: demands.edges(centroid_cm(&outline)),
         outline,
         edge_length_cm: table.or("mesh_size", LENGTH, extent_cm / DEFAULT_EDGES_ACROSS)?,
         refinements: table
@@ -187,16 +190,26 @@ fn read_shape<'a>(
     let layers = read_layers(table, caps_cm.map(|cap_cm| cap_cm / thickness_cm))?;
     let layer_cm = thickness_cm / layers as f64;
     let cap_layers = caps_cm.map(|cap_cm| (cap_cm / layer_cm).round() as usize);
-    let plane = plan.mesh().map_err(|error| table.error(error))?;
     let all_layers = layers
         .saturating_add(cap_layers[0])
         .saturating_add(cap_layers[1]);
-    if all_layers.saturating_mul(plane.is_cladding.len()) > MAX_CELLS {
-        return Err(table.error_at(
+    let count_cells = |triangles: usize| match all_layers.saturating_mul(triangles) {
+        cells @ ..=MAX_CELLS => Ok(cells),
+        _ => Err(table.error_at(
             "layers",
             format!("the mesh would have more than {MAX_CELLS} cells"),
-        ));
+        )),
+    };
+    let least = plan.least_triangles();
+    if (MANY_TRIANGLES..=MAX_MESHED_TRIANGLES).contains(&least) {
+        demands.check(Size {
+            cells: count_cells(least)?,
+            points: least / 2 * (all_layers + 1),
+            is_extruded: true,
+        })?;
     }
+    let plane = plan.mesh().map_err(|error| table.error(error))?;
+    count_cells(plane.is_cladding.len())?;
     let extrude = |layers| {
         PrismMesh::new(plane.mesh.clone(), layers, layer_cm)
             .map_err(|error| table.error_at("thickness", error))

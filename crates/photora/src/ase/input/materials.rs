@@ -1,14 +1,16 @@
 //! What fills the mesh: `[material]`, `[domain.NAME]`, `[cladding]` and `[caps]`.
 
 use photora_medium::builtin::{self, Builtin};
-use photora_medium::{Ions, Material, MediumParts, ROOM_TEMPERATURE_K, Spectrum};
+use photora_medium::{Ions, Material, MediumParts, ROOM_TEMPERATURE_K, Spectrum, Surface};
 use photora_units::Quantity;
 
+use super::fields::{self, Field};
 use super::geometry::{Geometry, Origin, Shape};
-use super::{DURATION, INDEX, LOSS, Remarks, WAVELENGTH, fields};
+use super::stack::Stack;
+use super::{DURATION, INDEX, LOSS, Remarks, WAVELENGTH};
 use crate::case::kinds::{Flag, Measure, Path, Text, plain_unit};
 use crate::case::{Item, Table};
-use crate::error::{Result, suggestion};
+use crate::error::{Error, Result, suggestion};
 
 const KEYS: &[&str] = &[
     "name",
@@ -27,15 +29,16 @@ const DENSITY: Measure = Measure::new("/cm^3", 0.0, 1e24);
 /// A material with its doping and temperature in every cell of the mesh.
 struct Filling {
     material: Material,
-    ions_per_cm3: Vec<f64>,
-    temperature_k: Vec<f64>,
+    ions_per_cm3: Field,
+    temperature_k: Field,
 }
 
-pub(super) fn read(
+/// The cells of a shape are left for its stack to fill.
+pub(super) fn read<'a>(
     root: &Table<'_>,
-    geometry: &Geometry<'_>,
+    geometry: &'a Geometry<'_>,
     remarks: &mut Remarks,
-) -> Result<MediumParts> {
+) -> Result<(MediumParts, Option<Stack<'a>>)> {
     let table = root.table("material", KEYS)?;
     if let Origin::Folder(folder) = &geometry.origin {
         let mut parts = folder.medium.clone().into_parts();
@@ -43,7 +46,25 @@ pub(super) fn read(
             let filling = read_filling(&table, geometry, Some(&parts), remarks)?;
             refill_folder(&mut parts, filling);
         }
-        return Ok(parts);
+        return Ok((parts, None));
+    }
+    if let Origin::Shape(shape) = &geometry.origin {
+        let table = table.ok_or_else(|| no_material(root, geometry))?;
+        let filling = read_filling(&table, geometry, None, remarks)?;
+        let (stack, materials) = read_stack(shape, filling)?;
+        if materials[0].ions.is_none() {
+            return Err(no_ions(root));
+        }
+        let parts = MediumParts {
+            mesh: geometry.mesh.clone(),
+            materials,
+            cell_material: Vec::new(),
+            ions_per_cm3: Vec::new(),
+            temperature_k: Vec::new(),
+            surfaces: vec![Surface::absorbing()],
+            boundary_surface: vec![0; geometry.mesh.boundary_count()],
+        };
+        return Ok((parts, Some(stack)));
     }
 
     let cells = geometry.mesh.cell_count();
@@ -57,37 +78,41 @@ pub(super) fn read(
             read_filling(table, geometry, None, remarks)?,
         );
     }
-    match &geometry.origin {
-        Origin::Shape(shape) if table.is_some() => add_caps_and_cladding(&mut parts, shape)?,
-        Origin::File(_) => add_domains(root, &mut parts, geometry, remarks)?,
-        _ => {}
-    }
+    add_domains(root, &mut parts, geometry, remarks)?;
     if parts.cell_material.contains(&u32::MAX) {
-        let error = root.error_at("domain", "the case needs a [material]");
-        return Err(error.help(match &geometry.mesh.domain_names()[..] {
-            [] => "for example: [material] with name = \"Yb:YAG\" and doping = \"2 at%\"".into(),
-            names => format!(
-                "it fills all cells that no [domain.NAME] does; the domains are `{}`",
-                names.join("`, `")
-            ),
-        }));
+        return Err(no_material(root, geometry));
     }
     if !parts
         .cell_material
         .iter()
         .any(|&material| parts.materials[material as usize].ions.is_some())
     {
-        let error = root.error_at("material", "no cell has a material with active ions");
-        return Err(error.help("give a built-in `name`, or a `spectrum` and a `lifetime`"));
+        return Err(no_ions(root));
     }
-    Ok(parts)
+    Ok((parts, None))
+}
+
+fn no_material(root: &Table<'_>, geometry: &Geometry<'_>) -> Error {
+    let error = root.error_at("domain", "the case needs a [material]");
+    error.help(match &geometry.mesh.domain_names()[..] {
+        [] => "for example: [material] with name = \"Yb:YAG\" and doping = \"2 at%\"".into(),
+        names => format!(
+            "it fills all cells that no [domain.NAME] does; the domains are `{}`",
+            names.join("`, `")
+        ),
+    })
+}
+
+fn no_ions(root: &Table<'_>) -> Error {
+    let error = root.error_at("material", "no cell has a material with active ions");
+    error.help("give a built-in `name`, or a `spectrum` and a `lifetime`")
 }
 
 fn fill(parts: &mut MediumParts, cells: impl IntoIterator<Item = u32>, filling: Filling) {
     for cell in cells.into_iter().map(|cell| cell as usize) {
         parts.cell_material[cell] = parts.materials.len() as u32;
-        parts.ions_per_cm3[cell] = filling.ions_per_cm3[cell];
-        parts.temperature_k[cell] = filling.temperature_k[cell];
+        parts.ions_per_cm3[cell] = filling.ions_per_cm3.at(cell);
+        parts.temperature_k[cell] = filling.temperature_k.at(cell);
     }
     parts.materials.push(filling.material);
 }
@@ -109,8 +134,12 @@ fn refill_folder(parts: &mut MediumParts, filling: Filling) {
         (cladding.refractive_index, cladding.ions) =
             (material.refractive_index, material.ions.clone());
     }
-    (parts.materials[0], parts.ions_per_cm3, parts.temperature_k) =
-        (material, ions_per_cm3, temperature_k);
+    let cells = parts.mesh.cell_count();
+    (parts.materials[0], parts.ions_per_cm3, parts.temperature_k) = (
+        material,
+        ions_per_cm3.in_cells(cells),
+        temperature_k.in_cells(cells),
+    );
 }
 
 fn passive(name: &str, refractive_index: f64, loss_per_cm: f64, cladding: bool) -> Material {
@@ -123,39 +152,39 @@ fn passive(name: &str, refractive_index: f64, loss_per_cm: f64, cladding: bool) 
     }
 }
 
-fn add_caps_and_cladding(parts: &mut MediumParts, shape: &Shape<'_>) -> Result<()> {
-    let index = parts.materials[0].refractive_index;
-    let (cells, triangles) = (
-        parts.mesh.cell_count() as u32,
-        shape.is_cladding.len() as u32,
-    );
+/// A filling with the caps and cladding of a shape, and the materials of them all.
+fn read_stack<'a>(shape: &'a Shape<'_>, filling: Filling) -> Result<(Stack<'a>, Vec<Material>)> {
+    let index = filling.material.refractive_index;
+    let mut materials = vec![filling.material];
+    let mut stack = Stack {
+        ions_per_cm3: filling.ions_per_cm3,
+        temperature_k: filling.temperature_k,
+        caps: None,
+        cladding: None,
+    };
     if let Some(caps) = &shape.caps {
-        let [bottom, top] = shape.cap_layers.map(|layers| layers as u32 * triangles);
-        let material = passive(
+        let first = shape.cap_layers[0] * shape.is_cladding.len();
+        stack.caps = Some((
+            materials.len() as u32,
+            first..first + shape.uncapped.cell_count(),
+        ));
+        materials.push(passive(
             "undoped caps",
             caps.or("index", INDEX, index)?,
             caps.or("loss", LOSS, 0.0)?,
             false,
-        );
-        parts.set_material(
-            &(0..bottom).chain(cells - top..cells).collect::<Vec<_>>(),
-            material,
-            0.0,
-        );
+        ));
     }
     if let Some(cladding) = &shape.cladding {
-        let material = passive(
+        stack.cladding = Some((materials.len() as u32, &shape.is_cladding));
+        materials.push(passive(
             "cladding",
             cladding.or("index", INDEX, index)?,
             cladding.need("absorption", LOSS)?,
             true,
-        );
-        let ring: Vec<_> = (0..cells)
-            .filter(|cell| shape.is_cladding[(cell % triangles) as usize])
-            .collect();
-        parts.set_material(&ring, material, 0.0);
+        ));
     }
-    Ok(())
+    Ok((stack, materials))
 }
 
 fn add_domains(
@@ -213,18 +242,17 @@ fn read_filling(
         .map(|built_in| &built_in.material)
         .or(folder.map(|parts| &parts.materials[0]));
     let ions = read_ions(table, base.and_then(|base| base.ions.clone()), remarks)?;
-    let cells = geometry.mesh.cell_count();
-    let (mut ions_per_cm3, mut temperature_k) = (vec![0.0; cells], vec![ROOM_TEMPERATURE_K; cells]);
+    let (mut ions_per_cm3, mut temperature_k) = (Field::Even(0.0), Field::Even(ROOM_TEMPERATURE_K));
     if ions.is_some() {
         ions_per_cm3 = match (table.item("doping"), folder) {
             (Some(item), _) => read_doping(&item, built_in.as_ref(), geometry)?,
-            (None, Some(parts)) => parts.ions_per_cm3.clone(),
+            (None, Some(parts)) => Field::ByCell(parts.ions_per_cm3.clone()),
             (None, None) => {
                 return Err(table.missing("doping", "such as \"2 at%\" or \"2.76e20 /cm^3\""));
             }
         };
         match table.item("temperature") {
-            Some(item) => temperature_k = fields::in_cells(&item, TEMPERATURE, geometry)?,
+            Some(item) => temperature_k = Field::read(&item, TEMPERATURE, geometry)?,
             None => drop(table.or("temperature", TEMPERATURE, ROOM_TEMPERATURE_K)?),
         }
     }
@@ -255,7 +283,7 @@ fn read_doping(
     item: &Item<'_>,
     built_in: Option<&Builtin>,
     geometry: &Geometry<'_>,
-) -> Result<Vec<f64>> {
+) -> Result<Field> {
     let written = match item.is_table() {
         true => item
             .table(fields::ARRAY_KEYS)?
@@ -270,7 +298,7 @@ fn read_doping(
     let Some(quantity) =
         quantity.filter(|quantity| !quantity.is_like(DENSITY.unit) && quantity.number() <= 1e6)
     else {
-        return fields::in_cells(item, DENSITY, geometry);
+        return Field::read(item, DENSITY, geometry);
     };
     let in_ions = "or give the density of ions, as \"2.76e20 /cm^3\"";
     let Some(built_in) = built_in.filter(|built_in| built_in.ions_per_cm3_per_percent > 0.0) else {
@@ -293,11 +321,8 @@ fn read_doping(
         ));
         return Err(error.help(format!("write the unit `{own}`, {in_ions}")));
     };
-    let percent = fields::in_cells(item, Measure::new(unit, 0.0, 100.0), geometry)?;
-    Ok(percent
-        .into_iter()
-        .map(|percent| percent * built_in.ions_per_cm3_per_percent)
-        .collect())
+    let percent = Field::read(item, Measure::new(unit, 0.0, 100.0), geometry)?;
+    Ok(percent.scaled(built_in.ions_per_cm3_per_percent))
 }
 
 fn read_ions(table: &Table<'_>, base: Option<Ions>, remarks: &mut Remarks) -> Result<Option<Ions>> {

@@ -2,12 +2,14 @@
 
 mod amplifier;
 mod beams;
+mod demands;
 mod excitation;
 mod fields;
 mod geometry;
 mod materials;
 mod pump;
 mod settings;
+mod stack;
 mod surfaces;
 
 pub(super) use excitation::Excited;
@@ -16,8 +18,10 @@ pub(super) use settings::TOLERANCE;
 pub(super) use surfaces::faces_named;
 
 use photora_formats::Loaded;
-use photora_medium::Medium;
+use photora_medium::{Medium, Surface};
 
+use self::demands::{Demands, Size};
+use self::stack::Unfilled;
 use super::{Evolution, Steady};
 use crate::case::Table;
 use crate::case::kinds::Measure;
@@ -48,6 +52,9 @@ const DURATION: Measure = Measure::new("s", 1e-15, 1e6);
 const MOMENT: Measure = Measure::new("s", 0.0, 1e6);
 const INDEX: Measure = Measure::new("", 1.0, 10.0);
 const LOSS: Measure = Measure::new("/cm", 0.0, 1e6);
+
+/// A run checks its beams. Above so many cells, that is also done before they are filled.
+const MANY_CELLS: usize = 1_000_000;
 
 /// What the user should know about how the input was read.
 #[derive(Default)]
@@ -94,17 +101,32 @@ pub(super) fn read_problem(root: &Table<'_>) -> Result<Problem> {
     // Pumps and profiles come first, since the mesh follows their edges.
     let mut schedule = amplifier::Schedule::read(root, &mut remarks)?;
     let excitation = excitation::Plan::read(root)?;
-    let edges = |middle_cm| {
-        let of_pumps = schedule.iter_mut().flat_map(|schedule| {
-            schedule.centre_on(middle_cm);
-            schedule.pump_edges()
-        });
-        of_pumps.chain(excitation.sharp_edge()).collect()
+    let mut demands = Demands {
+        settings: &settings,
+        schedule: schedule.as_mut(),
+        excitation: &excitation,
     };
+    let geometry = geometry::read(root, &mut demands, settings.weighting, &mut remarks)?;
+    let size = Size::of(&geometry.mesh);
+    demands.check(size)?;
 
-    let geometry = geometry::read(root, edges, settings.weighting, &mut remarks)?;
-    let mut parts = materials::read(root, &geometry, &mut remarks)?;
+    let (mut parts, stack) = materials::read(root, &geometry, &mut remarks)?;
     surfaces::read(root, &geometry, &mut parts)?;
+    let mut band_edges_nm = Vec::new();
+    match &schedule {
+        Some(schedule) => schedule.check_faces(&geometry.mesh)?,
+        None => band_edges_nm = settings.band_edges_nm(size, Some(&parts.materials))?,
+    }
+    if let Some(stack) = stack {
+        if let Some(schedule) = schedule.as_ref().filter(|_| size.cells > MANY_CELLS) {
+            schedule.check_paths(&Unfilled {
+                parts: &parts,
+                stack: &stack,
+                all_surfaces: (!settings.reflections).then(Surface::absorbing),
+            })?;
+        }
+        stack.fill(&mut parts);
+    }
     let medium = Medium::new(parts).map_err(|error| root.error_at("material", error))?;
     let medium = if settings.reflections {
         medium
@@ -122,9 +144,9 @@ pub(super) fn read_problem(root: &Table<'_>) -> Result<Problem> {
     let excited = excited
         .or_else(|| geometry.folder_excitation())
         .unwrap_or_default();
-    let sites = settings.sites(&medium)?;
+    let sites = settings.sites(size)?;
     Ok(Problem::Steady(Box::new(Steady {
-        band_edges_nm: settings.band_edges_nm(&medium, sites)?,
+        band_edges_nm,
         medium,
         reflections: settings.reflections,
         excited: excited.in_cells,

@@ -1,9 +1,10 @@
 //! The `[ase]` table: what is computed, and how closely.
 
 use photora_ase::{Sampling, Sites};
-use photora_medium::{Medium, Mesh, Weighting};
+use photora_medium::{Material, Weighting};
 
 use super::WAVELENGTH;
+use super::demands::Size;
 use crate::ase::rows::Rows;
 use crate::case::kinds::{Choice, Count, Flag, Kind, List, Measure, Text, unit_error};
 use crate::case::{Item, Table};
@@ -69,8 +70,7 @@ impl<'a> Settings<'a> {
         })
     }
 
-    pub fn sites(&self, medium: &Medium) -> Result<Sites> {
-        let is_extruded = matches!(medium.mesh, Mesh::Prisms(_));
+    pub fn sites(&self, Size { is_extruded, .. }: Size) -> Result<Sites> {
         match self.table.or(
             "sites",
             Choice(&[("points", true), ("cells", false)]),
@@ -84,23 +84,28 @@ impl<'a> Settings<'a> {
         }
     }
 
-    /// Empty if the flux is not to be resolved by wavelength.
-    pub fn band_edges_nm(&self, medium: &Medium, sites: Sites) -> Result<Vec<f64>> {
+    /// Empty if the flux is not to be resolved by wavelength, or by the rows of `materials` that are
+    /// not yet known.
+    pub fn band_edges_nm(&self, size: Size, materials: Option<&[Material]>) -> Result<Vec<f64>> {
+        let sites = self.sites(size)?;
         let Some(item) = self.table.item("bands") else {
             return Ok(Vec::new());
         };
-        let edges = match item.as_text() {
-            Some("rows") => item.read(Text).map(|_| Rows::of(medium).edges_nm)?,
-            Some(_) => edges_from_text(&item)?,
-            None => item.read(List(WAVELENGTH))?,
+        let edges = match (item.as_text(), materials) {
+            (Some("rows"), None) => return Ok(Vec::new()),
+            (Some("rows"), Some(materials)) => {
+                item.read(Text).map(|_| Rows::of(materials).edges_nm)?
+            }
+            (Some(_), _) => edges_from_text(&item)?,
+            (None, _) => item.read(List(WAVELENGTH))?,
         };
         if edges.len() < 2 || edges.windows(2).any(|pair| pair[0] >= pair[1]) {
             return Err(item.error("bands need at least two edges, in ascending order"));
         }
         let sites = if matches!(sites, Sites::Points) {
-            medium.mesh.point_count()
+            size.points
         } else {
-            medium.mesh.cell_count()
+            size.cells
         };
         let (bands, most) = (edges.len() - 1, MOST_BANDS.min(MOST_BAND_VALUES / sites));
         if bands > most {

@@ -203,7 +203,7 @@ fn add_bands(output: &mut Output, case: &Steady, bands: &[Flux], total: &[f64]) 
     let brightest = (0..total.len())
         .max_by(|&a, &b| total[a].total_cmp(&total[b]))
         .unwrap_or(0);
-    let spans = Rows::of(&case.medium).spans_nm(edges);
+    let spans = Rows::of(&case.medium.materials).spans_nm(edges);
     let filled: Vec<_> = bands
         .iter()
         .zip(spans)

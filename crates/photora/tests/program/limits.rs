@@ -1,0 +1,58 @@
+//! The limits of a case with a large mesh are checked before its cells are filled.
+
+use crate::harness::Workplace;
+
+/// Its excitation, which is the last thing to be filled in, is faulty too.
+const LATE_FAULT: &str = r#"geometry = { shape = "disk", radius = "5 mm", thickness = "2 mm" }
+material = { name = "Yb:YAG", doping = "2 at%" }
+excitation.fraction.file = "short.txt"
+"#;
+const PUMPED: &str = r#"time = { duration = "2 ms", snapshots = 0 }
+pump = { wavelength = "940 nm", power = "1 kW", duration = "1 ms" }
+probe.pixels = 2
+"#;
+const DEEP: &str = "geometry.mesh_size=0.5mm geometry.layers=100000";
+/// Its mesh cannot be made, since this is finer than a millionth of the radius.
+const WIDE: &str = "geometry.mesh_size=15um geometry.layers=100 cladding.width=0.1nm";
+
+fn assert_refused(rest: &str, mesh: &str, settings: &str, cause: &str) {
+    let place = Workplace::with_case(&format!("{LATE_FAULT}{rest}"));
+    place.write("short.txt", "0 0 0");
+    let settings = format!("{mesh} {settings}").replace(' ', " --set ");
+    place
+        .photora(&format!("run case.toml --set {settings}"))
+        .refused(&[cause]);
+}
+
+#[test]
+fn the_paths_through_a_deep_mesh_are_counted_before_it_is_filled() {
+    for (settings, cause) in [
+        ("pump.passes=4", "200000000 cells"),
+        ("pump.passes=2 pump.divergence=20deg", "200000000 cells"),
+        (
+            "pump.passes=9 pump.face=side pump.direction=[1,0,0]",
+            "200000000 cells",
+        ),
+        ("probe.pixels=64", "gain map"),
+    ] {
+        assert_refused(PUMPED, DEEP, settings, cause);
+    }
+    let small = "geometry.layers=2";
+    assert_refused(PUMPED, small, "pump.passes=4", "do not fit the mesh");
+}
+
+#[test]
+fn limits_on_numbers_are_checked_before_a_mesh_is_made_or_filled() {
+    for mesh in [DEEP, WIDE] {
+        assert_refused(PUMPED, mesh, "time.snapshots=1", "at most 0 snapshots");
+        assert_refused(
+            PUMPED,
+            mesh,
+            "pump.period=1ns pump.duration=0.1ns",
+            "pulses",
+        );
+        assert_refused("", mesh, "ase.bands=1um:1.1um:3", "2 bands");
+    }
+    assert_refused("", DEEP, "ase.bands=rows", "bands, and this mesh");
+    assert_refused("", WIDE, "geometry.layers=200", "100000000 cells");
+}
