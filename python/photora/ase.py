@@ -102,8 +102,8 @@ class Solver(OpenSolver):
         `excited` is one number, or an array whose shape tells where its values lie: at the points,
         in the cells, or in the triangles of an extruded mesh. A status other than `ok` is a warning.
         """
-        # No mesh has more points or faces than its cells have corners.
-        most = self.cells.size
+        # Points may lie outside all cells.
+        most = max(self.cells.size, len(self.points_cm))
         values = None if excited is None else reals("excited", excited, most=most)
         solution = Solution(self, self._native.solve(values))
         warn(solution.warnings, solution.status, solution.verdict)

@@ -183,3 +183,20 @@ def test_a_solution_has_its_arrays_by_name() -> None:
     assert "flux" in solution and dict(solution)["rays"] is solution.rays
     with pytest.raises(KeyError, match="there are .*flux"):
         solution["fluxx"]
+
+
+def test_points_outside_all_cells_take_values_too() -> None:
+    points = "".join(f"{x} 2 2\n" for x in range(20))
+    Path("one.vtk").write_text(
+        "# vtk DataFile Version 3.0\none\nASCII\nDATASET UNSTRUCTURED_GRID\n"
+        f"POINTS 24 double\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n{points}"
+        "CELLS 1 5\n4 0 1 2 3\nCELL_TYPES 1\n10\n"
+    )
+    solver = Solver(
+        "geometry = { mesh = 'one.vtk', length_unit = 'mm' }\n"
+        "material = { name = 'Yb:YAG', doping = '2 at%' }\n",
+        device="cpu",
+    )
+    assert len(solver.points_cm) == 24
+    solver.solve(np.full(24, 0.25))
+    np.testing.assert_array_equal(solver.excited, [0.25])
