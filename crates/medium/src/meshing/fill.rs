@@ -2,11 +2,11 @@
 
 use spade::handles::{FaceHandle, InnerTag};
 use spade::{
-    AngleLimit, CdtEdge, ConstrainedDelaunayTriangulation, DelaunayTriangulation,
-    HierarchyHintGenerator, InsertionError, Point2, RefinementParameters, Triangulation,
-    mitigate_underflow,
+    AngleLimit, CdtEdge, ConstrainedDelaunayTriangulation, InsertionError, Point2,
+    RefinementParameters, Triangulation, mitigate_underflow,
 };
 
+use super::crowd::Crowd;
 use super::curves::Skeleton;
 use super::polygon::rectangle;
 use super::sizes::{SizeField, UNIT_TRIANGLE_AREA};
@@ -14,7 +14,7 @@ use super::{MAX_MESHED_TRIANGLES, PlaneMesh, shape_error, too_many_triangles};
 use crate::error::{MediumError, Result};
 use crate::mesh::TriangleMesh;
 use crate::mesh::boxes::{Bounds, BoxTree};
-use crate::vector::{along, distance, mean, scaled, signed_area};
+use crate::vector::{along, mean, scaled, signed_area};
 
 /// No point is placed nearer than this share of the wanted edge length to another.
 const SPACING: f64 = 0.72;
@@ -25,7 +25,6 @@ const LEAST_ANGLE_DEG: f64 = 25.0;
 const FINEST_REPAIR: f64 = 1e-3;
 
 type Constrained = ConstrainedDelaunayTriangulation<Point2<f64>>;
-type PointSet = DelaunayTriangulation<Point2<f64>, (), (), (), HierarchyHintGenerator<f64>>;
 
 fn to_spade([x, y]: [f64; 2]) -> Point2<f64> {
     mitigate_underflow(Point2::new(x, y))
@@ -92,7 +91,7 @@ fn advance_front(points: &mut Vec<[f64; 2]>, skeleton: &Skeleton, sizes: &SizeFi
         [-0.5, rise],
         [0.5, -rise],
     ];
-    let mut placed = PointSet::bulk_load(points.iter().copied().map(to_spade).collect())?;
+    let mut placed = Crowd::new(points);
     // One seed's front runs its course before the next starts, so that few lattices meet.
     let mut seeds = 0..skeleton.points_cm.len();
     let mut next = points.len();
@@ -109,13 +108,8 @@ fn advance_front(points: &mut Vec<[f64; 2]>, skeleton: &Skeleton, sizes: &SizeFi
             let halfway = along(parent, heading, 0.5 * sizes.at(parent));
             let point = along(parent, heading, sizes.at(halfway));
             let room_cm = SPACING * sizes.at(point);
-            let nearest = placed
-                .nearest_neighbor(to_spade(point))
-                .map(|vertex| vertex.position().into());
-            if nearest.is_none_or(|nearest| distance(nearest, point) > room_cm)
-                && skeleton.outermost().contains(point)
-            {
-                placed.insert(to_spade(point))?;
+            if !placed.is_near(point, room_cm) && skeleton.outermost().contains(point) {
+                placed.insert(point);
                 points.push(point);
             }
         }

@@ -4,6 +4,7 @@
 //! (`curves`), a front of points fills it, the points are smoothed, and Delaunay refinement removes
 //! the thin triangles that are left (`fill`).
 
+mod crowd;
 mod curves;
 mod fill;
 mod offset;
