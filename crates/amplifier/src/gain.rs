@@ -215,11 +215,15 @@ pub fn check_lines(mesh: &Mesh, probe: &Probe) -> Result<(), Fault> {
     if let Some(position_cm) = probe.position_cm {
         sight.around(position_cm).map(drop)?;
     }
+    check_map(mesh, probe, 1.0)
+}
+
+/// Refuses a map that would be too large if each cell of the mesh stood for `scale` along a line.
+pub fn check_map(mesh: &Mesh, probe: &Probe, scale: f64) -> Result<(), Fault> {
+    let sight = Sight::new(mesh, probe)?;
     let grid = sight.grid(probe.map_pixels);
-    crossings_per_pixel(grid.values.len(), |pixel| {
-        sight.chord(grid.centre_cm(pixel))
-    })
-    .map(drop)
+    let chord = |pixel| sight.chord(grid.centre_cm(pixel));
+    crossings_per_pixel(grid.values.len(), chord, scale).map(drop)
 }
 
 /// Checks the numbers of a probe, and gives its direction as a unit vector.
@@ -237,14 +241,18 @@ pub fn checked_direction(probe: &Probe) -> Result<Vector, Fault> {
 }
 
 /// From a sample of the pixels. A map that would be too large is refused.
-fn crossings_per_pixel(pixels: usize, chord: impl Fn(usize) -> Chord) -> Result<usize, Fault> {
+fn crossings_per_pixel(
+    pixels: usize,
+    chord: impl Fn(usize) -> Chord,
+    scale: f64,
+) -> Result<usize, Fault> {
     let (mut sampled, mut crossings) = (0, 0);
     while sampled < pixels.min(256) && crossings < CROSSINGS_AT_A_TIME {
         sampled += 1;
         crossings += chord(sample::evenly(sampled, pixels)).len();
     }
     let per_pixel = crossings.div_ceil(sampled.max(1)).max(1);
-    if per_pixel * pixels > MOST_CROSSINGS {
+    if (scale * (per_pixel * pixels) as f64) as usize > MOST_CROSSINGS {
         let cause = format!(
             "the lines of the gain map cross more than {MOST_CROSSINGS} cells in all: use fewer pixels or a coarser mesh"
         );
@@ -260,7 +268,7 @@ fn map_chords(
     progress: &Progress,
 ) -> Result<Vec<Chord>, AmplifierError> {
     let per_pixel =
-        crossings_per_pixel(pixels, &chord).map_err(|fault| fault.of(Subject::Probe))?;
+        crossings_per_pixel(pixels, &chord, 1.0).map_err(|fault| fault.of(Subject::Probe))?;
     let mut chords = Vec::with_capacity(pixels);
     while chords.len() < pixels {
         progress.check()?;

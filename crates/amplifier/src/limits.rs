@@ -3,9 +3,12 @@
 use photora_medium::Material;
 use photora_runtime::Progress;
 
+use crate::beam::Beam;
 use crate::error::{AmplifierError, Fault, Subject, require};
 use crate::input::Amplifier;
-use crate::optics::{Body, Draft, check_entries, expected_entries, least_entries};
+use crate::optics::{
+    Body, DOUBT_AT_ENDS, Draft, Purpose, check_entries, expected_entries, least_entries,
+};
 use crate::{extraction, gain, pumping};
 
 const MOST_SAMPLES: usize = 1_000_001;
@@ -36,6 +39,48 @@ pub fn check_paths(
     progress: &Progress,
 ) -> Result<(), AmplifierError> {
     gain::check_lines(body.mesh(), &amplifier.probe).map_err(|fault| fault.of(Subject::Probe))?;
+    let beams = beams(body, amplifier)?;
+    let check = |subject, entries: Result<f64, Fault>| -> Result<(), AmplifierError> {
+        entries
+            .and_then(check_entries)
+            .map_err(|fault| fault.of(subject))?;
+        Ok(progress.check()?)
+    };
+    if let Some(draft) = Draft::of(body) {
+        for &(subject, beam, purpose) in &beams {
+            check(subject, least_entries(&draft, beam, purpose))?;
+        }
+    }
+    for (subject, beam, purpose) in beams {
+        check(subject, expected_entries(body, beam, purpose))?;
+    }
+    Ok(())
+}
+
+/// Refuses paths that will clearly cross too many cells, from a body whose triangles are
+/// `coarsening` times as wide as the true ones. All other faults are left to [`check_paths`].
+pub fn check_coarse_paths(
+    body: &dyn Body,
+    coarsening: f64,
+    amplifier: &Amplifier,
+) -> Result<(), AmplifierError> {
+    let Some(draft) = Draft::of_coarse(body, coarsening) else {
+        return Ok(());
+    };
+    gain::check_map(draft.mesh(), &amplifier.probe, draft.scale / DOUBT_AT_ENDS)
+        .map_err(|fault| fault.of(Subject::Probe))?;
+    for (subject, beam, purpose) in beams(body, amplifier)? {
+        least_entries(&draft, beam, purpose)
+            .map_or(Ok(()), check_entries)
+            .map_err(|fault| fault.of(subject))?;
+    }
+    Ok(())
+}
+
+fn beams<'a>(
+    body: &dyn Body,
+    amplifier: &'a Amplifier,
+) -> Result<Vec<(Subject, &'a Beam, Purpose<'a>)>, AmplifierError> {
     let mut beams = Vec::new();
     for (index, pump) in amplifier.pumps.iter().enumerate() {
         let subject = Subject::Pump(index);
@@ -52,22 +97,7 @@ pub fn check_paths(
             extraction::purpose(wavelength_nm),
         ))
     }));
-
-    let check = |subject, entries: Result<f64, Fault>| -> Result<(), AmplifierError> {
-        entries
-            .and_then(check_entries)
-            .map_err(|fault| fault.of(subject))?;
-        Ok(progress.check()?)
-    };
-    if let Some(draft) = Draft::of(body) {
-        for &(subject, beam, purpose) in &beams {
-            check(subject, least_entries(&draft, beam, purpose))?;
-        }
-    }
-    for (subject, beam, purpose) in beams {
-        check(subject, expected_entries(body, beam, purpose))?;
-    }
-    Ok(())
+    Ok(beams)
 }
 
 /// Near enough to the probe's default for an estimate, on which it acts only through coatings.

@@ -36,8 +36,7 @@ impl Body for Medium {
     }
 }
 
-/// A deep extruded body in fewer layers. They are still thin against its triangles, so a beam
-/// crosses cells in proportion to their number.
+/// An extruded body in fewer cells, from which the crossings of paths can be scaled up.
 pub struct Draft<'a> {
     body: &'a dyn Body,
     mesh: Mesh,
@@ -46,10 +45,13 @@ pub struct Draft<'a> {
     pub side_faces: usize,
     /// The body's layers for each of the draft's.
     pub scale: f64,
+    /// How many times as long its triangles' edges are as the true ones.
+    pub coarsening: f64,
 }
 
 impl<'a> Draft<'a> {
-    /// `None` unless it has at most half of the body's layers.
+    /// A deep body in at most half of its layers. They are still thin against its triangles, so a
+    /// beam crosses cells in proportion to their number.
     pub fn of(body: &'a dyn Body) -> Option<Self> {
         let Mesh::Prisms(prisms) = body.mesh() else {
             return None;
@@ -62,13 +64,29 @@ impl<'a> Draft<'a> {
         if layers > prisms.layers() / 2 {
             return None;
         }
-        let mesh = PrismMesh::new(base.clone(), layers, height_cm / layers as f64).ok()?;
+        Self::new(body, prisms, layers, 1.0)
+    }
+
+    /// A body whose triangles are too wide by `coarsening`, with layers that are thicker by as
+    /// much, or as nearly so as a whole number allows. A path crosses that many times fewer cells.
+    pub fn of_coarse(body: &'a dyn Body, coarsening: f64) -> Option<Self> {
+        let Mesh::Prisms(prisms) = body.mesh() else {
+            return None;
+        };
+        let layers = (prisms.layers() as f64 / coarsening - 1e-9).ceil() as usize;
+        Self::new(body, prisms, layers, coarsening)
+    }
+
+    fn new(body: &'a dyn Body, prisms: &PrismMesh, layers: usize, coarsening: f64) -> Option<Self> {
+        let base = prisms.base();
+        let mesh = PrismMesh::new(base.clone(), layers, prisms.height_cm() / layers as f64).ok()?;
         Some(Self {
             body,
             mesh: mesh.into(),
-            triangles,
+            triangles: base.triangles().len(),
             side_faces: base.boundary_edges().len(),
             scale: prisms.layers() as f64 / layers as f64,
+            coarsening,
         })
     }
 

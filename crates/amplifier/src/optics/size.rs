@@ -8,12 +8,14 @@ use crate::error::Fault;
 
 /// The most entries that the beamlets of one beam may have: 3.2 GB.
 const MOST_ENTRIES: usize = 200_000_000;
-/// By these factors a draft's estimate may exceed the body's. Through the bottom or top, both
-/// sample the same faces; through the side they cannot.
-const DOUBT_AT_ENDS: f64 = 1.1;
+/// A draft's estimate is divided by these. Through the bottom or top of a deep body, both sample
+/// the same faces; through the side they cannot.
+pub const DOUBT_AT_ENDS: f64 = 1.1;
 const DOUBT_AT_SIDE: f64 = 2.0;
 /// A draft does not resolve a beam that lights fewer layers of its side.
 const LEAST_LIT_LAYERS: usize = 10;
+/// Nor does one with coarser triangles resolve a beam that lights fewer faces.
+const LEAST_LIT_FACES: usize = 300;
 
 pub fn check_entries(entries: f64) -> Result<(), Fault> {
     if entries as usize <= MOST_ENTRIES {
@@ -33,12 +35,21 @@ pub fn expected_entries(body: &dyn Body, beam: &Beam, purpose: Purpose) -> Resul
 }
 
 /// Somewhat less than the [`expected_entries`] in the body of a draft, and found much sooner.
+/// With coarser triangles the two are different samples, which scatter by about 15%.
 pub fn least_entries(draft: &Draft, beam: &Beam, purpose: Purpose) -> Result<f64, Fault> {
     let launcher = Launcher::new(draft, beam)?;
     let job = Job::new(&launcher, purpose);
     let lit = job.lit_faces();
+    if draft.coarsening > 1.0 && lit.len() < LEAST_LIT_FACES {
+        return Ok(0.0);
+    }
     Ok(if beam.face != "side" {
-        job.expected_entries(&lit, draft.scale) / DOUBT_AT_ENDS
+        job.expected_entries(&lit, draft.scale) * draft.coarsening.powi(2) / DOUBT_AT_ENDS
+    } else if draft.coarsening > 1.0 {
+        // A beam within one of the draft's layers may light only one of the body's.
+        let is_thin = lit.len() < 2 * draft.side_faces;
+        let faces = draft.coarsening * if is_thin { 1.0 } else { draft.scale };
+        job.expected_entries(&lit, draft.scale) * faces / DOUBT_AT_SIDE
     } else if lit.len() >= LEAST_LIT_LAYERS * draft.side_faces {
         job.expected_entries(&lit, 1.0) * draft.scale / DOUBT_AT_SIDE
     } else {
@@ -48,36 +59,53 @@ pub fn least_entries(draft: &Draft, beam: &Beam, purpose: Purpose) -> Result<f64
 
 #[cfg(test)]
 mod tests {
+    use std::ops::Range;
+
     use photora_medium::{
-        Medium, MediumParts, MeshPlan, Outline, PrismMesh, Reflectance, Surface, builtin,
+        Medium, MediumParts, MeshPlan, Outline, PlaneMesh, PrismMesh, Reflectance, Surface, builtin,
     };
 
     use super::*;
     use crate::beam::Divergence;
     use crate::input::ReturnPath;
 
-    #[test]
-    fn a_draft_expects_somewhat_fewer_entries_than_its_body() {
-        let plane = MeshPlan::new(Outline::Disk { radius_cm: 0.5 }, 0.3).mesh();
-        let mesh = PrismMesh::new(plane.unwrap().mesh, 4000, 0.4 / 4000.0).unwrap();
+    fn disk(plane: PlaneMesh, layers: usize) -> Medium {
+        let mesh = PrismMesh::new(plane.mesh, layers, 0.4 / layers as f64).unwrap();
         let material = builtin::find("Yb:YAG").unwrap().material;
         let mut parts = MediumParts::uniform(mesh.into(), material, 1e20);
         let side = parts.mesh.face_group("side").unwrap();
         parts.set_surface(&side, Surface::polished(Reflectance::Fresnel, 1.0));
-        let medium = Medium::new(parts).unwrap();
-        let draft = Draft::of(&medium).unwrap();
+        Medium::new(parts).unwrap()
+    }
+
+    #[test]
+    fn a_deep_bodys_draft_expects_somewhat_fewer_entries() {
+        let plan = MeshPlan::new(Outline::Disk { radius_cm: 0.5 }, 0.3);
+        let medium = disk(plan.mesh().unwrap(), 4000);
+        compare(&Draft::of(&medium).unwrap(), &medium, 0.85..1.0);
+    }
+
+    #[test]
+    fn a_wide_bodys_draft_expects_about_as_many_entries() {
+        let plan = MeshPlan::new(Outline::Disk { radius_cm: 0.5 }, 0.01);
+        let coarse = disk(plan.draft(2.0).unwrap(), 12);
+        let medium = disk(plan.mesh().unwrap(), 12);
+        compare(&Draft::of_coarse(&coarse, 2.0).unwrap(), &medium, 0.75..1.1);
+    }
+
+    fn compare(draft: &Draft, medium: &Medium, at_ends: Range<f64>) {
         let purpose = Purpose {
             wavelength_nm: 940.0,
             returns: &[1.0; 3],
             return_path: ReturnPath::Mirror,
             resolves_profile: false,
         };
-        for (face, incidence_deg, half_angle_deg, least_share) in [
-            ("bottom", 0.0, 0.0, 0.85),
-            ("top", 60.0, 0.0, 0.85),
-            ("bottom", 0.0, 20.0, 0.85),
-            ("side", 0.0, 0.0, 0.3),
-            ("side", 20.0, 0.0, 0.3),
+        for (face, incidence_deg, half_angle_deg) in [
+            ("bottom", 0.0, 0.0),
+            ("top", 60.0, 0.0),
+            ("bottom", 0.0, 20.0),
+            ("side", 0.0, 0.0),
+            ("side", 20.0, 0.0),
         ] {
             let beam = Beam {
                 direction: (face == "side").then_some([1.0, 0.2, 0.0]),
@@ -85,9 +113,14 @@ mod tests {
                 divergence: Divergence::Cone { half_angle_deg },
                 ..Beam::new(face, None)
             };
-            let share = least_entries(&draft, &beam, purpose).unwrap()
-                / expected_entries(&medium, &beam, purpose).unwrap();
-            assert!((least_share..1.0).contains(&share), "{share} for {beam:?}");
+            let share = least_entries(draft, &beam, purpose).unwrap()
+                / expected_entries(medium, &beam, purpose).unwrap();
+            let allowed = if face == "side" {
+                &(0.3..1.0)
+            } else {
+                &at_ends
+            };
+            assert!(allowed.contains(&share), "{share} for {beam:?}");
         }
     }
 }

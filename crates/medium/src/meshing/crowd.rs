@@ -106,7 +106,7 @@ mod tests {
         points.extend([[0.25; 2]; 40]);
         points.extend((0..3000).map(|turn| spiral(f64::from(turn))));
         points[2..].iter().for_each(|&point| crowd.insert(point));
-        for centre in (0..1000).map(|turn| spiral(3.01 * f64::from(turn) + 0.3)) {
+        for centre in (0..1000).map(|turn| spiral(3.01 * f64::from(turn) + 0.305)) {
             let distances = points.iter().map(|&point| distance(point, centre));
             let nearest = distances.fold(f64::INFINITY, f64::min);
             assert!(crowd.is_near(centre, nearest));

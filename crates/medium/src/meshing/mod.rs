@@ -161,6 +161,32 @@ impl Border {
     }
 }
 
+/// A plan that has been checked.
+struct Survey<'a> {
+    outline: Border,
+    cladding: Option<Border>,
+    conforming: Vec<&'a Region>,
+    sizes: SizeField,
+    /// The triangles that the wanted lengths ask for, without those that curves add.
+    expected_inside: f64,
+    expected_triangles: f64,
+}
+
+impl Survey<'_> {
+    fn mesh(self, coarsening: f64) -> Result<PlaneMesh> {
+        let sizes = self.sizes.coarsened(coarsening);
+        let mut skeleton = Skeleton::new(
+            self.outline.divided(&sizes),
+            self.cladding.map(|ring| ring.divided(&sizes)),
+            &sizes,
+        );
+        for region in self.conforming {
+            skeleton.follow(region, &sizes);
+        }
+        fill::triangulate(&skeleton, &sizes, self.expected_triangles as usize)
+    }
+}
+
 impl MeshPlan {
     /// A plan for even triangles, without cladding.
     pub fn new(outline: Outline, edge_length_cm: f64) -> Self {
@@ -176,6 +202,27 @@ impl MeshPlan {
     /// Meshes the outline. The same plan always gives the same mesh. No angle is below about 25°,
     /// except near a sharper corner or a very short side of a polygon.
     pub fn mesh(&self) -> Result<PlaneMesh> {
+        self.survey()?.mesh(1.0)
+    }
+
+    /// About how many triangles [`Self::mesh`] gives, known at once.
+    pub fn expected_triangles(&self) -> Result<usize> {
+        Ok(self.survey()?.expected_triangles as usize)
+    }
+
+    /// A likeness of [`Self::mesh`] whose edges are all `coarsening` times as long. There is none
+    /// if too many triangles owe their size to the outline's details, and so do not grow.
+    pub fn draft(&self, coarsening: f64) -> Option<PlaneMesh> {
+        let survey = self.survey().ok()?;
+        if survey.expected_triangles > 1.2 * survey.expected_inside {
+            return None;
+        }
+        let most = 1.05 * survey.expected_inside / coarsening.powi(2);
+        let draft = survey.mesh(coarsening).ok()?;
+        (draft.is_cladding.len() as f64 <= most).then_some(draft)
+    }
+
+    fn survey(&self) -> Result<Survey<'_>> {
         let outline = Border::new(&self.outline)?;
         self.check(outline.reach_cm())?;
         let cladding = (self.cladding_width_cm > 0.0)
@@ -203,22 +250,20 @@ impl MeshPlan {
                 / self.edge_length_cm;
         let in_bulk = (outermost.area_cm2() / (UNIT_TRIANGLE_AREA * self.edge_length_cm.powi(2)))
             .max(outermost.perimeter_cm() / self.edge_length_cm);
-        let expected = in_bulk
-            + along_curves
-            + sizes.added_triangles(outermost.area_cm2(), outermost.reach_cm());
+        let added = sizes.added_triangles(outermost.area_cm2(), outermost.reach_cm());
+        let expected = in_bulk + along_curves + added;
         if expected > MAX_MESHED_TRIANGLES as f64 {
             return Err(too_many_triangles(&format!("about {expected:.1e}")));
         }
 
-        let mut skeleton = Skeleton::new(
-            outline.divided(&sizes),
-            cladding.map(|ring| ring.divided(&sizes)),
-            &sizes,
-        );
-        for region in conforming {
-            skeleton.follow(region, &sizes);
-        }
-        fill::triangulate(&skeleton, &sizes, expected as usize)
+        Ok(Survey {
+            outline,
+            cladding,
+            conforming,
+            sizes,
+            expected_inside: in_bulk + added,
+            expected_triangles: expected,
+        })
     }
 
     /// Fewer triangles than [`Self::mesh`] gives, known at once: most of those that fit into the

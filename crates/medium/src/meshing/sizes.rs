@@ -175,6 +175,8 @@ impl Region {
 pub(super) struct SizeField {
     base_cm: f64,
     refinements: Vec<Refinement>,
+    /// A draft has all lengths so many times as long.
+    coarsening: f64,
 }
 
 impl SizeField {
@@ -183,17 +185,20 @@ impl SizeField {
         Self {
             base_cm,
             refinements,
+            coarsening: 1.0,
         }
+    }
+
+    pub fn coarsened(self, coarsening: f64) -> Self {
+        Self { coarsening, ..self }
     }
 
     pub fn at(&self, point: [f64; 2]) -> f64 {
         let wanted = |near: &Refinement| {
             near.edge_length_cm + GRADING * near.region.signed_distance_cm(point).max(0.0)
         };
-        self.refinements
-            .iter()
-            .map(wanted)
-            .fold(self.base_cm, f64::min)
+        let lengths = self.refinements.iter().map(wanted);
+        self.coarsening * lengths.fold(self.base_cm, f64::min)
     }
 
     pub fn least_cm(&self) -> f64 {

@@ -316,3 +316,21 @@ fn the_least_number_of_triangles_is_near_the_true_one() {
         assert!((0.9..0.98).contains(&share), "{share}");
     }
 }
+
+#[test]
+fn a_draft_has_fewer_triangles_by_the_square_of_its_coarsening() {
+    let mut plan = MeshPlan::new(Outline::Disk { radius_cm: 1.0 }, 0.03);
+    plan.refinements.push(Refinement {
+        region: Region::Disk {
+            centre_cm: [0.2, 0.0],
+            radius_cm: 0.4,
+        },
+        edge_length_cm: 0.01,
+    });
+    let triangles = |plane: PlaneMesh| plane.is_cladding.len() as f64;
+    let share = 4.0 * triangles(plan.draft(2.0).unwrap()) / triangles(plan.mesh().unwrap());
+    assert!((0.95..1.07).contains(&share), "{share}");
+    // A thin ring needs its triangles at any size.
+    plan.cladding_width_cm = 0.001;
+    assert!(plan.draft(2.0).is_none());
+}

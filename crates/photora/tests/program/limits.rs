@@ -56,3 +56,18 @@ fn limits_on_numbers_are_checked_before_a_mesh_is_made_or_filled() {
     assert_refused("", DEEP, "ase.bands=rows", "bands, and this mesh");
     assert_refused("", WIDE, "geometry.layers=200", "100000000 cells");
 }
+
+#[test]
+fn the_paths_through_a_wide_mesh_are_counted_on_a_draft() {
+    // Only the true mesh is found to lack this face.
+    let second = "[extraction]\ntime = '1 ms'\nenergy = '1 mJ'\nface = 'none'\n";
+    let mesh = "geometry.mesh_size=25um geometry.layers=100";
+    let case = format!("{PUMPED}{second}");
+    assert_refused(&case, mesh, "pump.passes=9", "200000000 cells");
+    assert_refused(
+        &case,
+        mesh,
+        "probe.pixels=1024 geometry.layers=200",
+        "gain map",
+    );
+}

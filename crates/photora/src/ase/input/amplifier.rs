@@ -161,6 +161,11 @@ impl<'a> Schedule<'a> {
             .map_err(|error| self.places().explain(error))
     }
 
+    pub fn check_coarse_paths(&self, body: &dyn Body, coarsening: f64) -> Result<()> {
+        photora_amplifier::check_coarse_paths(body, coarsening, &self.amplifier)
+            .map_err(|error| self.places().explain(error))
+    }
+
     fn places(&self) -> Places {
         let mut places = Vec::new();
         for (subject, table) in &self.tables {

@@ -4,7 +4,11 @@ use photora_medium::{Mesh, Region};
 
 use super::amplifier::Schedule;
 use super::excitation::Plan;
+use super::geometry::Geometry;
 use super::settings::Settings;
+use super::stack::Unfilled;
+use super::{Remarks, materials, surfaces};
+use crate::case::Table;
 use crate::error::Result;
 
 /// The size of a mesh; before it is made, the least that it will have.
@@ -46,6 +50,31 @@ impl Demands<'_, '_> {
         match &self.schedule {
             Some(schedule) => schedule.check_numbers(size.cells),
             None => self.settings.band_edges_nm(size, None).map(drop),
+        }
+    }
+
+    /// Checks the limits of a mesh of at least `size` on its draft, whose edges are `coarsening`
+    /// times as long.
+    pub fn check_draft(
+        &self,
+        root: &Table<'_>,
+        draft: &Geometry<'_>,
+        coarsening: f64,
+        size: Size,
+    ) -> Result<()> {
+        self.check(size)?;
+        // A file of values does not fit a draft. Faults are left for the true mesh to show.
+        let Ok((mut parts, Some(stack))) = materials::read(root, draft, &mut Remarks::default())
+        else {
+            return Ok(());
+        };
+        match &self.schedule {
+            Some(schedule) if surfaces::read(root, draft, &mut parts).is_ok() => {
+                let body = Unfilled::new(&parts, &stack, self.settings.reflections);
+                schedule.check_coarse_paths(&body, coarsening)
+            }
+            Some(_) => Ok(()),
+            None => (self.settings.band_edges_nm(size, Some(&parts.materials))).map(drop),
         }
     }
 }

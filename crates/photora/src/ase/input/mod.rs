@@ -9,6 +9,7 @@ mod geometry;
 mod materials;
 mod pump;
 mod settings;
+mod shape;
 mod stack;
 mod surfaces;
 
@@ -18,7 +19,7 @@ pub(super) use settings::TOLERANCE;
 pub(super) use surfaces::faces_named;
 
 use photora_formats::Loaded;
-use photora_medium::{Medium, Surface};
+use photora_medium::Medium;
 
 use self::demands::{Demands, Size};
 use self::stack::Unfilled;
@@ -119,11 +120,7 @@ pub(super) fn read_problem(root: &Table<'_>) -> Result<Problem> {
     }
     if let Some(stack) = stack {
         if let Some(schedule) = schedule.as_ref().filter(|_| size.cells > MANY_CELLS) {
-            schedule.check_paths(&Unfilled {
-                parts: &parts,
-                stack: &stack,
-                all_surfaces: (!settings.reflections).then(Surface::absorbing),
-            })?;
+            schedule.check_paths(&Unfilled::new(&parts, &stack, settings.reflections))?;
         }
         stack.fill(&mut parts);
     }

@@ -42,10 +42,20 @@ impl Stack<'_> {
 
 /// The parts of a medium that a stack is yet to fill, as beams will see them.
 pub(super) struct Unfilled<'a> {
-    pub parts: &'a MediumParts,
-    pub stack: &'a Stack<'a>,
+    parts: &'a MediumParts,
+    stack: &'a Stack<'a>,
     /// What replaces every surface, if reflections are off.
-    pub all_surfaces: Option<Surface>,
+    all_surfaces: Option<Surface>,
+}
+
+impl<'a> Unfilled<'a> {
+    pub fn new(parts: &'a MediumParts, stack: &'a Stack<'a>, reflections: bool) -> Self {
+        Self {
+            parts,
+            stack,
+            all_surfaces: (!reflections).then(Surface::absorbing),
+        }
+    }
 }
 
 impl Body for Unfilled<'_> {
