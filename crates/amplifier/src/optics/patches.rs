@@ -1,11 +1,14 @@
 //! Cuts the lit faces into patches whose light may share one attenuation, and traces them.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use photora_medium::{Beyond, BoundaryFace, fresnel_reflectance};
 
 use super::aim::{self, GRAZING};
 use super::beamlet::{self, Beamlet};
 use super::pass::{Leg, Pass, Tracer};
 use super::polygon::{Linear, Point, Triangle, area, between};
+use super::size::HOPELESS_ENTRIES;
 use super::tube::{Door, Tube};
 use super::{Launcher, Patch, Purpose};
 use crate::beam::EntryLoss;
@@ -55,6 +58,9 @@ struct Scouted {
     is_narrow: bool,
 }
 
+/// Takes the parts of a triangle, until it wants no more.
+type Taker<'a> = dyn FnMut(Scouted) -> ControlFlow<()> + 'a;
+
 impl<'a> Job<'a> {
     pub fn new(launcher: &'a Launcher<'a>, purpose: Purpose<'a>) -> Self {
         let Launcher {
@@ -91,7 +97,10 @@ impl<'a> Job<'a> {
     pub fn patches(&self, face: &(u32, BoundaryFace)) -> Vec<Patch> {
         let mut patches = Vec::new();
         for source in self.sources(face) {
-            self.divide(&source, 0, &mut |scouted| patches.push(self.patch(scouted)));
+            let _ = self.divide(&source, 0, &mut |scouted| {
+                patches.push(self.patch(scouted));
+                Continue(())
+            });
         }
         patches
     }
@@ -116,7 +125,7 @@ impl<'a> Job<'a> {
                 .into_iter()
                 .flat_map(|face| self.sources(face))
             {
-                self.divide(&source, 0, &mut |scouted| {
+                let rest = self.divide(&source, 0, &mut |scouted| {
                     let (scouted_passes, legs) = (scouted.passes.len(), scouted.legs.len());
                     if scouted_passes > 0 {
                         let entries = scale * Beamlet::new(scouted.passes).entries.len() as f64;
@@ -124,7 +133,16 @@ impl<'a> Job<'a> {
                         seen += entries;
                         expected += entries * (beamlets * passes) as f64 / scouted_passes as f64;
                     }
+                    // Behind one face, trapped light can have more entries than memory holds.
+                    let all = expected * lit.len() as f64 / faces as f64;
+                    match seen >= SAMPLED_ENTRIES && all >= HOPELESS_ENTRIES {
+                        true => Break(()),
+                        false => Continue(()),
+                    }
                 });
+                if rest.is_break() {
+                    break;
+                }
             }
         }
         expected * lit.len() as f64 / faces as f64
@@ -151,19 +169,19 @@ impl<'a> Job<'a> {
     }
 
     /// Halves a triangle until its light may share one attenuation, and hands on each part.
-    fn divide(&self, source: &Source, halvings: u32, take: &mut dyn FnMut(Scouted)) {
+    fn divide(&self, source: &Source, halvings: u32, take: &mut Taker) -> ControlFlow<()> {
         let (footprint, corners) = (&self.launcher.footprint, source.corners);
         let Some(brightness) = self.brightness(corners) else {
-            return;
+            return Continue(());
         };
         let values = corners.map(|corner| footprint.value(corner));
         let brightest = values.into_iter().fold(brightness, f64::max);
         let contrast = brightest - values.into_iter().fold(brightness, f64::min);
         let (size_cm, halves) = halved(corners);
-        let divide = |take: &mut dyn FnMut(Scouted)| {
-            for corners in halves {
-                self.divide(&Source { corners, ..*source }, halvings + 1, take);
-            }
+        let divide = |take: &mut Taker| {
+            halves.into_iter().try_for_each(|corners| {
+                self.divide(&Source { corners, ..*source }, halvings + 1, take)
+            })
         };
         // A patch much wider than the beam could hold all of it unseen.
         let hides_beam = size_cm > self.width_cm && brightness < 0.999;
@@ -200,7 +218,7 @@ impl<'a> Job<'a> {
             legs,
             passes: scouted,
             is_narrow: self.spread_cm < 2.0 * size_cm,
-        });
+        })
     }
 
     /// Traces all directions and passes.

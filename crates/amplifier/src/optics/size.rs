@@ -12,6 +12,8 @@ const MOST_ENTRIES: usize = 200_000_000;
 /// the same faces; through the side they cannot.
 pub const DOUBT_AT_ENDS: f64 = 1.1;
 const DOUBT_AT_SIDE: f64 = 2.0;
+/// An estimate that passes this is refused whatever its doubt, and need not be finished.
+pub const HOPELESS_ENTRIES: f64 = DOUBT_AT_SIDE * (MOST_ENTRIES + 1) as f64;
 /// A draft does not resolve a beam that lights fewer layers of its side.
 const LEAST_LIT_LAYERS: usize = 10;
 /// Nor does one with coarser triangles resolve a beam that lights fewer faces.
@@ -40,14 +42,15 @@ pub fn least_entries(draft: &Draft, beam: &Beam, purpose: Purpose) -> Result<f64
     let launcher = Launcher::new(draft, beam)?;
     let job = Job::new(&launcher, purpose);
     let lit = job.lit_faces();
-    if draft.coarsening > 1.0 && lit.len() < LEAST_LIT_FACES {
+    let lights_fewer = |faces: usize| beam.profile.is_some() && lit.len() < faces;
+    if draft.coarsening > 1.0 && lights_fewer(LEAST_LIT_FACES) {
         return Ok(0.0);
     }
     Ok(if beam.face != "side" {
         job.expected_entries(&lit, draft.scale) * draft.coarsening.powi(2) / DOUBT_AT_ENDS
     } else if draft.coarsening > 1.0 {
         // A beam within one of the draft's layers may light only one of the body's.
-        let is_thin = lit.len() < 2 * draft.side_faces;
+        let is_thin = lights_fewer(2 * draft.side_faces);
         let faces = draft.coarsening * if is_thin { 1.0 } else { draft.scale };
         job.expected_entries(&lit, draft.scale) * faces / DOUBT_AT_SIDE
     } else if lit.len() >= LEAST_LIT_LAYERS * draft.side_faces {
@@ -69,27 +72,29 @@ mod tests {
     use crate::beam::Divergence;
     use crate::input::ReturnPath;
 
-    fn disk(plane: PlaneMesh, layers: usize) -> Medium {
+    fn disk(plane: PlaneMesh, layers: usize, surface: Surface) -> Medium {
         let mesh = PrismMesh::new(plane.mesh, layers, 0.4 / layers as f64).unwrap();
         let material = builtin::find("Yb:YAG").unwrap().material;
         let mut parts = MediumParts::uniform(mesh.into(), material, 1e20);
         let side = parts.mesh.face_group("side").unwrap();
-        parts.set_surface(&side, Surface::polished(Reflectance::Fresnel, 1.0));
+        parts.set_surface(&side, surface);
         Medium::new(parts).unwrap()
     }
 
     #[test]
     fn a_deep_bodys_draft_expects_somewhat_fewer_entries() {
         let plan = MeshPlan::new(Outline::Disk { radius_cm: 0.5 }, 0.3);
-        let medium = disk(plan.mesh().unwrap(), 4000);
+        let side = Surface::polished(Reflectance::Fresnel, 1.0);
+        let medium = disk(plan.mesh().unwrap(), 4000, side);
         compare(&Draft::of(&medium).unwrap(), &medium, 0.85..1.0);
     }
 
     #[test]
     fn a_wide_bodys_draft_expects_about_as_many_entries() {
         let plan = MeshPlan::new(Outline::Disk { radius_cm: 0.5 }, 0.01);
-        let coarse = disk(plan.draft(2.0).unwrap(), 12);
-        let medium = disk(plan.mesh().unwrap(), 12);
+        // A polished side traps a few rays for long, so that no two samples agree.
+        let coarse = disk(plan.draft(2.0).unwrap(), 12, Surface::absorbing());
+        let medium = disk(plan.mesh().unwrap(), 12, Surface::absorbing());
         compare(&Draft::of_coarse(&coarse, 2.0).unwrap(), &medium, 0.75..1.1);
     }
 
