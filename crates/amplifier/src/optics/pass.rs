@@ -68,6 +68,8 @@ pub struct Tracer<'a> {
     wavelength_nm: f64,
     rounding_cm: f64,
     return_path: ReturnPath,
+    /// A pass is left unfinished once it has so many chunks, which only an estimate may ask for.
+    pub most_chunks: usize,
 }
 
 /// Ends in one plane and with the same optics, as one.
@@ -90,6 +92,7 @@ impl<'a> Tracer<'a> {
             wavelength_nm,
             rounding_cm: 1e-13 * extent_cm,
             return_path,
+            most_chunks: usize::MAX,
         }
     }
 
@@ -100,7 +103,9 @@ impl<'a> Tracer<'a> {
             ..Pass::default()
         };
         let (mut pending, mut returning) = (VecDeque::from(legs), Vec::new());
-        while let Some(leg) = pending.pop_front() {
+        while !self.is_cut_short(&pass)
+            && let Some(leg) = pending.pop_front()
+        {
             let ends = leg
                 .tube
                 .trace(self.medium, self.rounding_cm, &mut pass.chunks);
@@ -148,6 +153,10 @@ impl<'a> Tracer<'a> {
             }
         }
         (pass, returning)
+    }
+
+    pub fn is_cut_short(&self, pass: &Pass) -> bool {
+        pass.chunks.len() >= self.most_chunks
     }
 
     fn index_of(&self, cell: u32) -> f64 {

@@ -23,8 +23,10 @@ const MOST_HALVINGS_FOR_CELLS: u32 = 8;
 /// The most rings of directions that stand for a divergence: 150 directions.
 const MOST_RINGS: f64 = 5.0;
 /// The size of a beam is estimated from so many faces, or from fewer if they have so many entries.
-const SAMPLED_FACES: usize = 32;
+const SAMPLED_FACES: usize = 256;
 const SAMPLED_ENTRIES: f64 = 1e5;
+/// An estimate follows no more of a pass. Light that a polished side traps can have 10⁸.
+const SAMPLED_CHUNKS: usize = 500_000;
 
 /// The tracing of one beam.
 pub struct Job<'a> {
@@ -92,6 +94,13 @@ impl<'a> Job<'a> {
             spread_cm,
             width_cm,
         }
+    }
+
+    /// A job that serves only for [`Self::expected_entries`].
+    pub fn for_estimate(launcher: &'a Launcher<'a>, purpose: Purpose<'a>) -> Self {
+        let mut job = Self::new(launcher, purpose);
+        job.tracer.most_chunks = SAMPLED_CHUNKS;
+        job
     }
 
     pub fn patches(&self, face: &(u32, BoundaryFace)) -> Vec<Patch> {
@@ -205,7 +214,8 @@ impl<'a> Job<'a> {
             Vec::from_iter(legs.first().cloned()),
             &self.purpose.returns[..self.purpose.returns.len().min(1)],
         );
-        if !scouted.iter().all(beamlet::is_single_file) {
+        let is_cut_short = scouted.iter().any(|pass| self.tracer.is_cut_short(pass));
+        if !is_cut_short && !scouted.iter().all(beamlet::is_single_file) {
             let cell_cm = self.narrowest_cell_cm(&scouted);
             let is_wide = size_cm > 2.0 * cell_cm && halvings < MOST_HALVINGS_FOR_CELLS;
             if is_wide || ((hides_beam || contrast > 0.3) && size_cm > 0.7 * cell_cm) {

@@ -12,6 +12,8 @@ const MOST_ENTRIES: usize = 200_000_000;
 /// the same faces; through the side they cannot.
 pub const DOUBT_AT_ENDS: f64 = 1.1;
 const DOUBT_AT_SIDE: f64 = 2.0;
+/// Of coarser triangles, a greater share lies near a border, where oblique tubes are halved.
+const DOUBT_IF_COARSE: f64 = 1.25;
 /// An estimate that passes this is refused whatever its doubt, and need not be finished.
 pub const HOPELESS_ENTRIES: f64 = DOUBT_AT_SIDE * (MOST_ENTRIES + 1) as f64;
 /// A draft does not resolve a beam that lights fewer layers of its side.
@@ -32,38 +34,34 @@ pub fn check_entries(entries: f64) -> Result<(), Fault> {
 /// About how many entries a beam will have.
 pub fn expected_entries(body: &dyn Body, beam: &Beam, purpose: Purpose) -> Result<f64, Fault> {
     let launcher = Launcher::new(body, beam)?;
-    let job = Job::new(&launcher, purpose);
+    let job = Job::for_estimate(&launcher, purpose);
     Ok(job.expected_entries(&job.lit_faces(), 1.0))
 }
 
 /// Somewhat less than the [`expected_entries`] in the body of a draft, and found much sooner.
-/// With coarser triangles the two are different samples, which scatter by about 15%.
 pub fn least_entries(draft: &Draft, beam: &Beam, purpose: Purpose) -> Result<f64, Fault> {
     let launcher = Launcher::new(draft, beam)?;
-    let job = Job::new(&launcher, purpose);
+    let job = Job::for_estimate(&launcher, purpose);
     let lit = job.lit_faces();
     let lights_fewer = |faces: usize| beam.profile.is_some() && lit.len() < faces;
-    if draft.coarsening > 1.0 && lights_fewer(LEAST_LIT_FACES) {
-        return Ok(0.0);
-    }
-    Ok(if beam.face != "side" {
-        job.expected_entries(&lit, draft.scale) * draft.coarsening.powi(2) / DOUBT_AT_ENDS
-    } else if draft.coarsening > 1.0 {
-        // A beam within one of the draft's layers may light only one of the body's.
-        let is_thin = lights_fewer(2 * draft.side_faces);
-        let faces = draft.coarsening * if is_thin { 1.0 } else { draft.scale };
-        job.expected_entries(&lit, draft.scale) * faces / DOUBT_AT_SIDE
-    } else if lit.len() >= LEAST_LIT_LAYERS * draft.side_faces {
-        job.expected_entries(&lit, 1.0) * draft.scale / DOUBT_AT_SIDE
-    } else {
-        0.0
+    let (scale, coarsening) = (draft.scale, draft.coarsening);
+    Ok(match (coarsening > 1.0, beam.face == "side") {
+        (false, false) => job.expected_entries(&lit, scale) / DOUBT_AT_ENDS,
+        (false, true) if lit.len() < LEAST_LIT_LAYERS * draft.side_faces => 0.0,
+        (false, true) => job.expected_entries(&lit, 1.0) * scale / DOUBT_AT_SIDE,
+        (true, _) if lights_fewer(LEAST_LIT_FACES) => 0.0,
+        (true, false) => job.expected_entries(&lit, scale) * coarsening.powi(2) / DOUBT_IF_COARSE,
+        (true, true) => {
+            // A beam within one of the draft's layers may light only one of the body's.
+            let is_thin = lights_fewer(2 * draft.side_faces);
+            let faces = coarsening * if is_thin { 1.0 } else { scale };
+            job.expected_entries(&lit, scale) * faces / DOUBT_AT_SIDE
+        }
     })
 }
 
 #[cfg(test)]
 mod tests {
-    use std::ops::Range;
-
     use photora_medium::{
         Medium, MediumParts, MeshPlan, Outline, PlaneMesh, PrismMesh, Reflectance, Surface, builtin,
     };
@@ -86,19 +84,19 @@ mod tests {
         let plan = MeshPlan::new(Outline::Disk { radius_cm: 0.5 }, 0.3);
         let side = Surface::polished(Reflectance::Fresnel, 1.0);
         let medium = disk(plan.mesh().unwrap(), 4000, side);
-        compare(&Draft::of(&medium).unwrap(), &medium, 0.85..1.0);
+        compare(&Draft::of(&medium).unwrap(), &medium, 0.85);
     }
 
     #[test]
-    fn a_wide_bodys_draft_expects_about_as_many_entries() {
+    fn a_wide_bodys_draft_expects_somewhat_fewer_entries() {
         let plan = MeshPlan::new(Outline::Disk { radius_cm: 0.5 }, 0.01);
         // A polished side traps a few rays for long, so that no two samples agree.
         let coarse = disk(plan.draft(2.0).unwrap(), 12, Surface::absorbing());
         let medium = disk(plan.mesh().unwrap(), 12, Surface::absorbing());
-        compare(&Draft::of_coarse(&coarse, 2.0).unwrap(), &medium, 0.75..1.1);
+        compare(&Draft::of_coarse(&coarse, 2.0).unwrap(), &medium, 0.7);
     }
 
-    fn compare(draft: &Draft, medium: &Medium, at_ends: Range<f64>) {
+    fn compare(draft: &Draft, medium: &Medium, least_at_ends: f64) {
         let purpose = Purpose {
             wavelength_nm: 940.0,
             returns: &[1.0; 3],
@@ -120,12 +118,8 @@ mod tests {
             };
             let share = least_entries(draft, &beam, purpose).unwrap()
                 / expected_entries(medium, &beam, purpose).unwrap();
-            let allowed = if face == "side" {
-                &(0.3..1.0)
-            } else {
-                &at_ends
-            };
-            assert!(allowed.contains(&share), "{share} for {beam:?}");
+            let least = if face == "side" { 0.3 } else { least_at_ends };
+            assert!((least..1.0).contains(&share), "{share} for {beam:?}");
         }
     }
 }

@@ -71,3 +71,10 @@ fn the_paths_through_a_wide_mesh_are_counted_on_a_draft() {
         "gain map",
     );
 }
+
+#[test]
+fn light_that_a_polished_side_traps_is_not_followed_to_its_end() {
+    let mesh = "geometry.mesh_size=50um geometry.layers=24 geometry.thickness=4mm";
+    let pump = "pump.face=side pump.direction=[1,0.2,0] surface.side.reflectivity=fresnel";
+    assert_refused(PUMPED, mesh, pump, "200000000 cells");
+}
