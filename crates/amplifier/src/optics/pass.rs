@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use photora_medium::{Beyond, Medium, Reflectance, Surface, fresnel_reflectance};
+use photora_medium::{Beyond, Reflectance, Surface, fresnel_reflectance};
 
+use super::body::Body;
 use super::polygon::Polygon;
 use super::tube::{Chunk, Door, End, Tube};
 use crate::input::ReturnPath;
@@ -63,10 +64,12 @@ pub struct Pass {
 
 /// Traces the passes of one beam.
 pub struct Tracer<'a> {
-    medium: &'a Medium,
+    medium: &'a dyn Body,
     wavelength_nm: f64,
     rounding_cm: f64,
     return_path: ReturnPath,
+    /// A pass is left unfinished once it has so many chunks, which only an estimate may ask for.
+    pub most_chunks: usize,
 }
 
 /// Ends in one plane and with the same optics, as one.
@@ -77,9 +80,9 @@ struct Arrival {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(medium: &'a Medium, wavelength_nm: f64, return_path: ReturnPath) -> Self {
+    pub fn new(medium: &'a dyn Body, wavelength_nm: f64, return_path: ReturnPath) -> Self {
         let extent_cm = medium
-            .mesh
+            .mesh()
             .bounds_cm()
             .map(length)
             .into_iter()
@@ -89,6 +92,7 @@ impl<'a> Tracer<'a> {
             wavelength_nm,
             rounding_cm: 1e-13 * extent_cm,
             return_path,
+            most_chunks: usize::MAX,
         }
     }
 
@@ -99,7 +103,9 @@ impl<'a> Tracer<'a> {
             ..Pass::default()
         };
         let (mut pending, mut returning) = (VecDeque::from(legs), Vec::new());
-        while let Some(leg) = pending.pop_front() {
+        while !self.is_cut_short(&pass)
+            && let Some(leg) = pending.pop_front()
+        {
             let ends = leg
                 .tube
                 .trace(self.medium, self.rounding_cm, &mut pass.chunks);
@@ -147,6 +153,10 @@ impl<'a> Tracer<'a> {
             }
         }
         (pass, returning)
+    }
+
+    pub fn is_cut_short(&self, pass: &Pass) -> bool {
+        pass.chunks.len() >= self.most_chunks
     }
 
     fn index_of(&self, cell: u32) -> f64 {

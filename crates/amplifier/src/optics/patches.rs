@@ -1,11 +1,14 @@
 //! Cuts the lit faces into patches whose light may share one attenuation, and traces them.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use photora_medium::{Beyond, BoundaryFace, fresnel_reflectance};
 
 use super::aim::{self, GRAZING};
 use super::beamlet::{self, Beamlet};
 use super::pass::{Leg, Pass, Tracer};
 use super::polygon::{Linear, Point, Triangle, area, between};
+use super::size::HOPELESS_ENTRIES;
 use super::tube::{Door, Tube};
 use super::{Launcher, Patch, Purpose};
 use crate::beam::EntryLoss;
@@ -20,8 +23,10 @@ const MOST_HALVINGS_FOR_CELLS: u32 = 8;
 /// The most rings of directions that stand for a divergence: 150 directions.
 const MOST_RINGS: f64 = 5.0;
 /// The size of a beam is estimated from so many faces, or from fewer if they have so many entries.
-const SAMPLED_FACES: usize = 32;
-const SAMPLED_ENTRIES: usize = 100_000;
+const SAMPLED_FACES: usize = 256;
+const SAMPLED_ENTRIES: f64 = 1e5;
+/// An estimate follows no more of a pass. Light that a polished side traps can have 10⁸.
+const SAMPLED_CHUNKS: usize = 500_000;
 
 /// The tracing of one beam.
 pub struct Job<'a> {
@@ -55,6 +60,9 @@ struct Scouted {
     is_narrow: bool,
 }
 
+/// Takes the parts of a triangle, until it wants no more.
+type Taker<'a> = dyn FnMut(Scouted) -> ControlFlow<()> + 'a;
+
 impl<'a> Job<'a> {
     pub fn new(launcher: &'a Launcher<'a>, purpose: Purpose<'a>) -> Self {
         let Launcher {
@@ -63,7 +71,7 @@ impl<'a> Job<'a> {
             aim,
             footprint,
         } = launcher;
-        let [least, greatest] = medium.mesh.bounds_cm();
+        let [least, greatest] = medium.mesh().bounds_cm();
         let depth_cm = dot(along(greatest, least, -1.0), aim.heading().map(f64::abs));
         let index = medium.index_of(aim.faces[0].1.cell as usize);
         let passes = if purpose.return_path == ReturnPath::Mirror {
@@ -77,7 +85,7 @@ impl<'a> Job<'a> {
         // The images of the beam in neighbouring directions must overlap, or share a cell.
         let blur_cm = (0.2 * width_cm).max((lit_cm2 / aim.faces.len() as f64).sqrt());
         let rings = (spread_cm / blur_cm).ceil().clamp(1.0, MOST_RINGS) as usize;
-        let tracer = Tracer::new(medium, purpose.wavelength_nm, purpose.return_path);
+        let tracer = Tracer::new(*medium, purpose.wavelength_nm, purpose.return_path);
         Self {
             launcher,
             purpose,
@@ -88,22 +96,37 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// A job that serves only for [`Self::expected_entries`].
+    pub fn for_estimate(launcher: &'a Launcher<'a>, purpose: Purpose<'a>) -> Self {
+        let mut job = Self::new(launcher, purpose);
+        job.tracer.most_chunks = SAMPLED_CHUNKS;
+        job
+    }
+
     pub fn patches(&self, face: &(u32, BoundaryFace)) -> Vec<Patch> {
         let mut patches = Vec::new();
         for source in self.sources(face) {
-            self.divide(&source, 0, &mut |scouted| patches.push(self.patch(scouted)));
+            let _ = self.divide(&source, 0, &mut |scouted| {
+                patches.push(self.patch(scouted));
+                Continue(())
+            });
         }
         patches
     }
 
-    /// About how many entries the beam will have, from the first passes behind some of its faces.
-    pub fn expected_entries(&self) -> f64 {
+    /// The faces that the profile does not leave dark.
+    pub fn lit_faces(&self) -> Vec<&(u32, BoundaryFace)> {
         let is_lit = |source: Source| self.brightness(source.corners).is_some();
         let faces = self.launcher.aim.faces.iter();
-        let lit = Vec::from_iter(faces.filter(|face| self.sources(face).any(is_lit)));
+        Vec::from_iter(faces.filter(|face| self.sources(face).any(is_lit)))
+    }
+
+    /// About how many entries the beam will have, from the first passes behind some of its `lit`
+    /// faces. Each entry counts `scale` times.
+    pub fn expected_entries(&self, lit: &[&(u32, BoundaryFace)], scale: f64) -> f64 {
         let returns = self.purpose.returns.iter();
         let passes = 1 + returns.take_while(|&&kept| kept > 0.0).count();
-        let (mut faces, mut seen, mut expected) = (0, 0, 0.0);
+        let (mut faces, mut seen, mut expected) = (0, 0.0, 0.0);
         while faces < (lit.len() / 8).clamp(1, SAMPLED_FACES) && seen < SAMPLED_ENTRIES {
             faces += 1;
             for source in lit
@@ -111,15 +134,24 @@ impl<'a> Job<'a> {
                 .into_iter()
                 .flat_map(|face| self.sources(face))
             {
-                self.divide(&source, 0, &mut |scouted| {
+                let rest = self.divide(&source, 0, &mut |scouted| {
                     let (scouted_passes, legs) = (scouted.passes.len(), scouted.legs.len());
                     if scouted_passes > 0 {
-                        let entries = Beamlet::new(scouted.passes).entries.len();
+                        let entries = scale * Beamlet::new(scouted.passes).entries.len() as f64;
                         let beamlets = if scouted.is_narrow { 1 } else { legs };
                         seen += entries;
-                        expected += (entries * beamlets * passes) as f64 / scouted_passes as f64;
+                        expected += entries * (beamlets * passes) as f64 / scouted_passes as f64;
+                    }
+                    // Behind one face, trapped light can have more entries than memory holds.
+                    let all = expected * lit.len() as f64 / faces as f64;
+                    match seen >= SAMPLED_ENTRIES && all >= HOPELESS_ENTRIES {
+                        true => Break(()),
+                        false => Continue(()),
                     }
                 });
+                if rest.is_break() {
+                    break;
+                }
             }
         }
         expected * lit.len() as f64 / faces as f64
@@ -146,19 +178,19 @@ impl<'a> Job<'a> {
     }
 
     /// Halves a triangle until its light may share one attenuation, and hands on each part.
-    fn divide(&self, source: &Source, halvings: u32, take: &mut dyn FnMut(Scouted)) {
+    fn divide(&self, source: &Source, halvings: u32, take: &mut Taker) -> ControlFlow<()> {
         let (footprint, corners) = (&self.launcher.footprint, source.corners);
         let Some(brightness) = self.brightness(corners) else {
-            return;
+            return Continue(());
         };
         let values = corners.map(|corner| footprint.value(corner));
         let brightest = values.into_iter().fold(brightness, f64::max);
         let contrast = brightest - values.into_iter().fold(brightness, f64::min);
         let (size_cm, halves) = halved(corners);
-        let divide = |take: &mut dyn FnMut(Scouted)| {
-            for corners in halves {
-                self.divide(&Source { corners, ..*source }, halvings + 1, take);
-            }
+        let divide = |take: &mut Taker| {
+            halves.into_iter().try_for_each(|corners| {
+                self.divide(&Source { corners, ..*source }, halvings + 1, take)
+            })
         };
         // A patch much wider than the beam could hold all of it unseen.
         let hides_beam = size_cm > self.width_cm && brightness < 0.999;
@@ -182,7 +214,8 @@ impl<'a> Job<'a> {
             Vec::from_iter(legs.first().cloned()),
             &self.purpose.returns[..self.purpose.returns.len().min(1)],
         );
-        if !scouted.iter().all(beamlet::is_single_file) {
+        let is_cut_short = scouted.iter().any(|pass| self.tracer.is_cut_short(pass));
+        if !is_cut_short && !scouted.iter().all(beamlet::is_single_file) {
             let cell_cm = self.narrowest_cell_cm(&scouted);
             let is_wide = size_cm > 2.0 * cell_cm && halvings < MOST_HALVINGS_FOR_CELLS;
             if is_wide || ((hides_beam || contrast > 0.3) && size_cm > 0.7 * cell_cm) {
@@ -195,7 +228,7 @@ impl<'a> Job<'a> {
             legs,
             passes: scouted,
             is_narrow: self.spread_cm < 2.0 * size_cm,
-        });
+        })
     }
 
     /// Traces all directions and passes.
@@ -269,7 +302,7 @@ impl<'a> Job<'a> {
 
     /// The least width, across the beam, of the cells that some passes cross.
     fn narrowest_cell_cm(&self, passes: &[Pass]) -> f64 {
-        let (mesh, frame) = (&self.launcher.medium.mesh, self.launcher.aim.frame);
+        let (mesh, frame) = (self.launcher.medium.mesh(), self.launcher.aim.frame);
         let mut cells: Vec<u32> = passes
             .iter()
             .flat_map(|pass| &pass.chunks)

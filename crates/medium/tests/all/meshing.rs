@@ -53,6 +53,10 @@ fn check_polygon(corners: &[[f64; 2]], edge_length_cm: f64, cladding_width_cm: f
     let plane = polygon(corners, edge_length_cm, cladding_width_cm)
         .mesh()
         .unwrap();
+    assert!(
+        polygon(corners, edge_length_cm, cladding_width_cm).least_triangles()
+            < plane.is_cladding.len()
+    );
     let next = |corner: usize| corners[(corner + 1) % corners.len()];
     let twice_area: f64 = corners
         .iter()
@@ -298,4 +302,35 @@ proptest! {
         prop_assert!(least_angle_deg(&plane.mesh) > 20.0);
         prop_assert_eq!(plane.mesh.points_cm()[0], [0.0; 2]);
     }
+}
+
+#[test]
+fn the_least_number_of_triangles_is_near_the_true_one() {
+    let square = Outline::Rectangle {
+        width_cm: 2.0,
+        height_cm: 2.0,
+    };
+    for outline in [Outline::Disk { radius_cm: 1.0 }, square] {
+        let plan = MeshPlan::new(outline, 0.03);
+        let share = plan.least_triangles() as f64 / plan.mesh().unwrap().is_cladding.len() as f64;
+        assert!((0.9..0.98).contains(&share), "{share}");
+    }
+}
+
+#[test]
+fn a_draft_has_fewer_triangles_by_the_square_of_its_coarsening() {
+    let mut plan = MeshPlan::new(Outline::Disk { radius_cm: 1.0 }, 0.03);
+    plan.refinements.push(Refinement {
+        region: Region::Disk {
+            centre_cm: [0.2, 0.0],
+            radius_cm: 0.4,
+        },
+        edge_length_cm: 0.01,
+    });
+    let triangles = |plane: PlaneMesh| plane.is_cladding.len() as f64;
+    let share = 4.0 * triangles(plan.draft(2.0).unwrap()) / triangles(plan.mesh().unwrap());
+    assert!((0.95..1.07).contains(&share), "{share}");
+    // A thin ring needs its triangles at any size.
+    plan.cladding_width_cm = 0.001;
+    assert!(plan.draft(2.0).is_none());
 }
