@@ -11,13 +11,14 @@ import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import checkout
 import pytest
 from pages import PAGES, REPOSITORY, Code, code
 from samples import lacking
-from shell import BUILD, TARGET
+from shell import BUILD
 
 INCLUDE = f"-I{REPOSITORY}/crates/capi/include"
-GEANT4 = Path(os.environ.get("GEANT4_PREFIX", TARGET / "geant4")).resolve()
+GEANT4 = Path(os.environ.get("GEANT4_PREFIX", checkout.GEANT4)).resolve()
 
 RUST = """
 #![deny(warnings)]
