@@ -30,7 +30,7 @@ pub(crate) fn open<T>(
         return Err(Error::input("a solver that stays open has no sweep"));
     }
     let read_all = || -> Result<(T, u64)> {
-        let reading = Reading::new(None, options.threads);
+        let reading = Reading::new(None, options);
         let root = reading.root(&case.document)?;
         root.get("solver", Choice(&[(solver.name, ())]))?;
         let root = root.only(&[solver.keys, &["solver", "title", "seed"]].concat())?;

@@ -164,7 +164,7 @@ fn read(case: &Case, swept: Option<&Node>, options: &Options) -> Result<Plan> {
     if let (Some(sweep), Some(value)) = (&case.sweep, swept) {
         document.set(&sweep.path, value.clone())?;
     }
-    let reading = Reading::new(swept.map(|value| &value.place), options.threads);
+    let reading = Reading::new(swept.map(|value| &value.place), options);
     let root = reading.root(&document)?;
     let names: Vec<_> = SOLVERS.iter().map(|solver| solver.name).zip(0..).collect();
     let solver = &SOLVERS[root.or("solver", Choice(&names), 0)?];

@@ -1,6 +1,7 @@
 //! The built-in model: levels of principal shells, with screened hydrogenic energies and rates.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
@@ -37,21 +38,27 @@ impl Default for ModelOptions {
 impl KineticModel {
     /// The screened hydrogenic model of an element from H to Au, with all its ions.
     pub fn built_in(atomic_number: usize, options: ModelOptions) -> Result<Self, InvalidData> {
-        Self::built_in_with_threads(atomic_number, options, None)
+        let model = ModelPlan::new(atomic_number, options)?.build(None, &AtomicBool::new(false))?;
+        Ok(model.expect("nothing interrupts it"))
     }
+}
 
-    /// The same, built by this many threads, or else by one for each core.
-    pub fn built_in_with_threads(
-        atomic_number: usize,
-        options: ModelOptions,
-        threads: Option<usize>,
-    ) -> Result<Self, InvalidData> {
+/// A built-in model whose levels have been counted. To make a large one takes much longer.
+pub struct ModelPlan {
+    atom: ShellAtom,
+    in_shell: bool,
+    level_counts: Vec<usize>,
+}
+
+impl ModelPlan {
+    /// Refuses an element above Au, and too many levels.
+    pub fn new(atomic_number: usize, options: ModelOptions) -> Result<Self, InvalidData> {
         require(
             (1..=MAX_BUILT_IN_ATOMIC_NUMBER).contains(&atomic_number),
             &format!("the built-in model covers Z = 1 to 79 (H to Au), not {atomic_number}"),
         )?;
         let atom = ShellAtom::new(ionization_energies_ev(atomic_number), options.limits)?;
-        let mut count = 0;
+        let (mut level_counts, mut count) = (Vec::new(), 0);
         for electrons in (0..=atomic_number).rev() {
             let of_ion = atom.level_count(electrons);
             count += of_ion;
@@ -62,33 +69,56 @@ impl KineticModel {
                      or of {MAX_ION_LEVELS} an ion"
                 ),
             )?;
+            level_counts.push(of_ion);
         }
+        Ok(Self {
+            atom,
+            in_shell: options.in_shell,
+            level_counts,
+        })
+    }
+
+    /// The levels of each ion, from the neutral atom on.
+    pub fn level_counts(&self) -> &[usize] {
+        &self.level_counts
+    }
+
+    /// Makes the model on this many threads, or else on one for each core. Once `interrupt` is set,
+    /// it starts no further ion, and gives `None`.
+    pub fn build(
+        &self,
+        threads: Option<usize>,
+        interrupt: &AtomicBool,
+    ) -> Result<Option<KineticModel>, InvalidData> {
+        let (atom, atomic_number) = (&self.atom, self.atom.atomic_number());
+        let goes_on = || !interrupt.load(Ordering::Relaxed);
         let ions = (0..=atomic_number).rev();
-        let levels = Vec::from_iter(ions.map(|electrons| atom.levels(electrons)));
+        let levels = ions.map(|electrons| goes_on().then(|| atom.levels(electrons)));
+        let Some(levels) = levels.collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
         let ion = |charge: usize| {
-            let mut ion = bound_part(&atom, &levels[charge], charge);
+            let mut ion = bound_part(atom, &levels[charge], charge);
             if let Some(residues) = levels.get(charge + 1) {
-                add_ionization(&mut ion, &atom, &levels[charge], residues);
+                add_ionization(&mut ion, atom, &levels[charge], residues);
             }
-            if options.in_shell && charge > 0 {
+            if self.in_shell && charge > 0 {
                 let jump = atom.in_shell_transition(atomic_number - charge);
                 ion.in_shell = jump.filter(|jump| jump.strength > 0.0);
             }
             ion.sort();
             ion
         };
+        let ion = |charge| goes_on().then(|| ion(charge));
         // Not Rayon's global threads, for which the child of a `fork` would wait for ever.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
-        let ions = match pool.build() {
+        let ions: Option<Vec<IonModel>> = match pool.build() {
             Ok(pool) => pool.install(|| (0..=atomic_number).into_par_iter().map(ion).collect()),
             Err(_) => (0..=atomic_number).map(ion).collect(),
         };
-        Ok(Self::new(
-            atomic_number,
-            0,
-            ions,
-            "built-in screened hydrogenic model",
-        )?)
+        let source = "built-in screened hydrogenic model";
+        let model = ions.map(|ions| KineticModel::new(atomic_number, 0, ions, source));
+        Ok(model.transpose()?)
     }
 }
 

@@ -19,7 +19,7 @@ mod transitions;
 
 pub use check::{Flaw, MAX_COEFFICIENTS, MAX_ION_LEVELS, MAX_TEMPERATURES, MAX_TRANSITIONS, Place};
 pub use elements::{MAX_ATOMIC_NUMBER, atomic_number, mass_amu, symbol};
-pub use generator::{MAX_BUILT_IN_ATOMIC_NUMBER, ModelOptions};
+pub use generator::{MAX_BUILT_IN_ATOMIC_NUMBER, ModelOptions, ModelPlan};
 pub use transitions::{Collisions, Process, RateFit, Transitions};
 
 use std::ops::RangeInclusive;

@@ -28,6 +28,21 @@ pub(crate) fn streams(words: &[u32], settings: &Settings) -> bool {
     size_of_val(words) > settings.database_bytes
 }
 
+/// Fails if a zone of a model with these levels in its ions will not fit the workspace. The model
+/// need not have been made.
+pub fn check_workspace(
+    symbol: &str,
+    level_counts: &[usize],
+    settings: &Settings,
+) -> Result<(), NlteError> {
+    let levels = level_counts.iter().map(|&count| count as u32);
+    if levels.clone().all(|count| count <= GPU_ION_LEVELS) {
+        return Ok(());
+    }
+    let band = band::Band::new(levels.clone());
+    plan::check_zone(symbol, &band, levels.sum(), settings.workspace_bytes)
+}
+
 /// Whether a model must take this path. Fails if it must, and the budgets do not allow that.
 pub(crate) fn is_needed(
     symbol: &str,

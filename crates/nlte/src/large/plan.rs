@@ -49,12 +49,7 @@ impl<'a> Plan<'a> {
 
     /// The workspace of one zone that is under way.
     pub fn zone_bytes(&self, groups: u32) -> usize {
-        let (band, record) = (
-            &self.band,
-            Record::length(self.band.ions() as u32, self.level_count()),
-        );
-        let numbers = band.tiles * TILE as usize + 5 * band.places + record + 3 * groups as usize;
-        8 * numbers + BYTES_PER_ION * self.ions.len()
+        zone_bytes(&self.band, self.level_count(), groups)
     }
 
     /// The zones that go side by side in a workspace of `bytes`; at least one. An observer takes
@@ -91,28 +86,15 @@ impl<'a> Plan<'a> {
         workspace_bytes: usize,
         database_bytes: usize,
     ) -> Result<(), NlteError> {
-        let refuse = |what: &str, needed: usize, budget: &str, bytes: usize| {
-            let (needed, bytes) = (needed.div_ceil(1000) as f64 / 1e3, bytes as f64 / 1e6);
-            Err(NlteError::Input(format!(
-                "{what} of {symbol} with {} levels needs {needed} MB, but the budget for the \
-                 {budget} is {bytes} MB: raise it, or use a smaller model",
-                self.level_count()
-            )))
-        };
-        if self.zone_bytes(0) > workspace_bytes {
-            return refuse("one zone", self.zone_bytes(0), "workspace", workspace_bytes);
-        }
+        check_zone(symbol, &self.band, self.level_count(), workspace_bytes)?;
         let bytes = |ions| 4 * self.words(&ions).len();
         let largest = (0..self.band.ions()).map(|ion| bytes(ion..ion + 1)).max();
         let streamed = 2 * largest.unwrap_or(0);
         let least = streamed.min(bytes(0..self.band.ions()));
         if least > database_bytes {
-            return refuse(
-                "streaming the transitions",
-                least,
-                "database",
-                database_bytes,
-            );
+            let levels = self.level_count();
+            let what = format!("streaming the transitions of {symbol} with {levels} levels");
+            return Err(over_budget(&what, least, "database", database_bytes));
         }
         Ok(())
     }
@@ -126,4 +108,36 @@ impl<'a> Plan<'a> {
             .map(|(own, before)| (own + before).powi(3) - before.powi(3));
         cubes.sum::<f64>() / 3.0
     }
+}
+
+fn zone_bytes(band: &Band, levels: u32, groups: u32) -> usize {
+    let record = Record::length(band.ions() as u32, levels);
+    let numbers = band.tiles * TILE as usize + 5 * band.places + record + 3 * groups as usize;
+    8 * numbers + BYTES_PER_ION * (band.ions() + 1)
+}
+
+/// Fails if one zone does not fit the workspace.
+pub(super) fn check_zone(
+    symbol: &str,
+    band: &Band,
+    levels: u32,
+    workspace_bytes: usize,
+) -> Result<(), NlteError> {
+    let needed = zone_bytes(band, levels, 0);
+    if needed <= workspace_bytes {
+        return Ok(());
+    }
+    let what = format!("one zone of {symbol} with {levels} levels");
+    Err(over_budget(&what, needed, "workspace", workspace_bytes))
+}
+
+fn over_budget(what: &str, needed: usize, budget: &str, bytes: usize) -> NlteError {
+    let (needed, bytes) = (
+        needed.div_ceil(1000) as f64 / 1e3,
+        (bytes / 1000) as f64 / 1e3,
+    );
+    NlteError::Input(format!(
+        "{what} needs {needed} MB, but the budget for the {budget} is {bytes} MB: \
+         raise memory.{budget}, or use a smaller model"
+    ))
 }

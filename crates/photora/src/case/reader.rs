@@ -4,12 +4,15 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use serde_json::{Value as Json, json};
 
 use super::document::{Entry, Node, Place, Value};
 use super::kinds::Kind;
 use crate::error::{Error, Result, suggestion};
+use crate::options::Options;
 
 /// The state of one pass over a case.
 #[derive(Default)]
@@ -20,6 +23,7 @@ pub(crate) struct Reading {
     /// Where a sweep's value stands, and what it resolved to.
     watched: Option<(Place, RefCell<Json>)>,
     threads: Option<usize>,
+    interrupt: Arc<AtomicBool>,
 }
 
 /// What a pass over a case leaves behind.
@@ -38,10 +42,11 @@ enum Step {
 }
 
 impl Reading {
-    pub fn new(watched: Option<&Place>, threads: Option<usize>) -> Self {
+    pub fn new(watched: Option<&Place>, options: &Options) -> Self {
         Self {
             watched: watched.map(|place| (place.clone(), RefCell::default())),
-            threads,
+            threads: options.threads,
+            interrupt: options.interrupt.clone(),
             ..Self::default()
         }
     }
@@ -234,6 +239,11 @@ impl<'a> Table<'a> {
     /// The most threads for what is built while the case is read, if that is not all cores.
     pub fn threads(&self) -> Option<usize> {
         self.reading.threads
+    }
+
+    /// The flag that stops what is built while the case is read.
+    pub fn interrupt(&self) -> &AtomicBool {
+        &self.reading.interrupt
     }
 
     /// Refuses other keys at once, so that a misspelt key is not reported as a missing one.

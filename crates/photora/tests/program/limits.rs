@@ -1,4 +1,9 @@
-//! The limits of a case with a large mesh are checked before its cells are filled.
+//! The limits of a case are checked before a large mesh or model is made.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use photora::{Case, ErrorKind, Options};
 
 use crate::harness::Workplace;
 
@@ -77,4 +82,27 @@ fn light_that_a_polished_side_traps_is_not_followed_to_its_end() {
     let mesh = "geometry.mesh_size=50um geometry.layers=24 geometry.thickness=4mm";
     let pump = "pump.face=side pump.direction=[1,0.2,0] surface.side.reflectivity=fresnel";
     assert_refused(PUMPED, mesh, pump, "200000000 cells");
+}
+
+/// It has 235,830 levels, which would take minutes to make in a test.
+const GOLD: &str = "solver = 'nlte'
+element.symbol = 'Au'
+model = { excited_electrons = 6, core_reach = 9, core_depth = 5, highest_shell = 7 }
+";
+
+#[test]
+fn the_workspace_of_a_built_in_model_is_checked_before_it_is_made() {
+    // The missing [grid] would be found next.
+    Workplace::with_case(GOLD)
+        .photora("run case.toml")
+        .refused(&["235830 levels needs 18944.922 MB", "case.toml:3"]);
+}
+
+#[test]
+fn an_interrupt_stops_the_making_of_a_model() {
+    let place = Workplace::with_case(&format!("{GOLD}memory.workspace = '20 GB'"));
+    let case = Case::from_file(place.path("case.toml")).unwrap();
+    let options = Options::new().interrupt(Arc::new(AtomicBool::new(true)));
+    let error = photora::nlte::Solver::open(&case, &options).err().unwrap();
+    assert_eq!(error.kind(), ErrorKind::Interrupted);
 }

@@ -1,12 +1,16 @@
 //! Reads `[[element]]` and `[model]`.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use photora_atomic::kinetic::{self, KineticModel, Limits, ModelOptions};
+use photora_atomic::kinetic::{self, KineticModel, Limits, ModelOptions, ModelPlan};
+use photora_nlte::Settings;
+use photora_nlte::large::check_workspace;
 
 use crate::case::Table;
 use crate::case::kinds::{Choice, Count, Flag, Measure, OneOrMore, Path, Text};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const KEYS: &[&str] = &["symbol", "share", "data", "charges"];
 const MODEL_KEYS: &[&str] = &[
@@ -22,6 +26,7 @@ const MOST_ELEMENTS: usize = 32;
 /// The elements' models and their shares of the ions, in the order of the case.
 pub fn read(
     root: &Table<'_>,
+    settings: &Settings,
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Arc<KineticModel>>, Vec<f64>)> {
     let tables = root.tables("element", KEYS)?;
@@ -36,17 +41,11 @@ pub fn read(
     }
     let (mut models, mut shares) = (Vec::<Arc<KineticModel>>::new(), Vec::new());
     for table in &tables {
-        let mut model = read_model(root, table, warnings)?;
-        let charges = OneOrMore(Count(0, kinetic::MAX_ATOMIC_NUMBER as u64));
-        if let Some(charges) = table.get("charges", charges)? {
-            let ([least @ most] | [least, most]) = charges[..] else {
-                return Err(table.error_at(
-                    "charges",
-                    "`charges` is one charge, or the least and the greatest",
-                ));
-            };
-            model = (model.with_charges(least as usize..=most as usize))
-                .map_err(|error| table.error_at("charges", error))?;
+        let charges = read_charges(table)?;
+        let mut model = read_model(root, table, charges.clone(), settings, warnings)?;
+        if let Some(charges) = charges {
+            model =
+                (model.with_charges(charges)).map_err(|error| table.error_at("charges", error))?;
         }
         if models.iter().any(|known| known.symbol() == model.symbol()) {
             return Err(table.error_at("symbol", format!("{} is given twice", model.symbol())));
@@ -58,9 +57,23 @@ pub fn read(
     Ok((models, shares.iter().map(|share| share / total).collect()))
 }
 
+fn read_charges(table: &Table<'_>) -> Result<Option<RangeInclusive<usize>>> {
+    let charges = OneOrMore(Count(0, kinetic::MAX_ATOMIC_NUMBER as u64));
+    match table.get("charges", charges)?.as_deref() {
+        None => Ok(None),
+        Some(&[least @ most] | &[least, most]) => Ok(Some(least as usize..=most as usize)),
+        Some(_) => Err(table.error_at(
+            "charges",
+            "`charges` is one charge, or the least and the greatest",
+        )),
+    }
+}
+
 fn read_model(
     root: &Table<'_>,
     table: &Table<'_>,
+    charges: Option<RangeInclusive<usize>>,
+    settings: &Settings,
     warnings: &mut Vec<String>,
 ) -> Result<KineticModel> {
     let named = table
@@ -70,15 +83,18 @@ fn read_model(
     let Some(paths) = table.get("data", OneOrMore(Path))? else {
         let number =
             named.ok_or_else(|| table.missing("symbol", "such as \"Fe\"; or give `data` files"))?;
-        let model =
-            KineticModel::built_in_with_threads(number, read_options(root)?, root.threads());
-        return model.map_err(|error| {
-            let is_covered = number <= kinetic::MAX_BUILT_IN_ATOMIC_NUMBER;
-            match root.item("model").filter(|_| is_covered) {
-                Some(item) => item.error(error),
-                None => table.error_at("symbol", error),
-            }
-        });
+        let is_covered = number <= kinetic::MAX_BUILT_IN_ATOMIC_NUMBER;
+        let blame = |cause: &dyn Display| match root.item("model").filter(|_| is_covered) {
+            Some(item) => item.error(cause),
+            None => table.error_at("symbol", cause),
+        };
+        let plan = ModelPlan::new(number, read_options(root)?).map_err(|error| blame(&error))?;
+        let counts = plan.level_counts().get(charges.unwrap_or(0..=number));
+        if let (Some(symbol), Some(counts)) = (kinetic::symbol(number), counts) {
+            check_workspace(symbol, counts, settings).map_err(|error| blame(&error))?;
+        }
+        let model = plan.build(root.threads(), root.interrupt());
+        return (model.map_err(|error| blame(&error))?).ok_or_else(Error::interrupted);
     };
     let loaded = photora_formats::read_kinetic_model(&paths)?;
     if named.is_some_and(|number| number != loaded.value.atomic_number()) {

@@ -53,7 +53,7 @@ impl Material {
         let opacity = root.table("opacity", &["energy", "bins_per_decade"])?;
         let groups = opacity.as_ref().map(read_groups).transpose()?;
         // A large model takes seconds, so it comes after the slips that are quick to find.
-        let (models, shares) = super::elements::read(root, warnings)?;
+        let (models, shares) = super::elements::read(root, &settings, warnings)?;
         Ok(Self {
             models,
             shares,
