@@ -22,6 +22,7 @@ pytestmark = pytest.mark.in_full
 FOR_A_GPU = r"--(device|against) gpu|--photons 1e9"
 # What the reader fills in.
 PLACEHOLDERS = {
+    "~/": "./",
     "URL": CLONE.as_uri(),
     "G4OPTICAL": shlex.quote(str(GEANT4 / "bin/g4optical")),
     "/path/to/detector.gdml": shlex.quote(str(CLONE / "examples/muon-sphere.gdml")),
