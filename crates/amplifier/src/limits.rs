@@ -1,5 +1,7 @@
 //! The checks of a run that come before anything large is built, the cheapest first.
 
+use std::cmp::Reverse;
+
 use photora_medium::Material;
 use photora_runtime::Progress;
 
@@ -63,6 +65,7 @@ pub fn check_coarse_paths(
     body: &dyn Body,
     coarsening: f64,
     amplifier: &Amplifier,
+    progress: &Progress,
 ) -> Result<(), AmplifierError> {
     let Some(draft) = Draft::of_coarse(body, coarsening) else {
         return Ok(());
@@ -73,10 +76,12 @@ pub fn check_coarse_paths(
         least_entries(&draft, beam, purpose)
             .map_or(Ok(()), check_entries)
             .map_err(|fault| fault.of(subject))?;
+        progress.check()?;
     }
     Ok(())
 }
 
+/// Those with the most passes first, since they are the likeliest to be refused.
 fn beams<'a>(
     body: &dyn Body,
     amplifier: &'a Amplifier,
@@ -97,6 +102,7 @@ fn beams<'a>(
             extraction::purpose(wavelength_nm),
         ))
     }));
+    beams.sort_by_key(|(.., purpose)| Reverse(purpose.returns.len()));
     Ok(beams)
 }
 

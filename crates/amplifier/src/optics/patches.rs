@@ -121,6 +121,12 @@ impl<'a> Job<'a> {
         Vec::from_iter(faces.filter(|face| self.sources(face).any(is_lit)))
     }
 
+    /// Whether the profile leaves no corner of a face dark.
+    pub fn is_wholly_lit(&self, face: &(u32, BoundaryFace)) -> bool {
+        let mut corners = self.sources(face).flat_map(|source| source.corners);
+        corners.all(|corner| self.launcher.footprint.value(corner) > DARK)
+    }
+
     /// About how many entries the beam will have, from the first passes behind some of its `lit`
     /// faces. Each entry counts `scale` times.
     pub fn expected_entries(&self, lit: &[&(u32, BoundaryFace)], scale: f64) -> f64 {

@@ -11,15 +11,17 @@ mod offset;
 pub(crate) mod polygon;
 mod sizes;
 mod solids;
+mod survey;
 
 use std::f64::consts::{PI, TAU};
 
 use crate::error::{MediumError, Part, Result, check_range, show};
 use crate::mesh::TriangleMesh;
-use curves::Skeleton;
 use polygon::Polygon;
 pub use sizes::{Refinement, Region};
 use sizes::{SizeField, UNIT_TRIANGLE_AREA};
+pub use survey::PlaneDraft;
+use survey::Survey;
 
 /// The greatest number of triangles that an outline is cut into.
 pub const MAX_MESHED_TRIANGLES: usize = 1_000_000;
@@ -161,32 +163,6 @@ impl Border {
     }
 }
 
-/// A plan that has been checked.
-struct Survey<'a> {
-    outline: Border,
-    cladding: Option<Border>,
-    conforming: Vec<&'a Region>,
-    sizes: SizeField,
-    /// The triangles that the wanted lengths ask for, without those that curves add.
-    expected_inside: f64,
-    expected_triangles: f64,
-}
-
-impl Survey<'_> {
-    fn mesh(self, coarsening: f64) -> Result<PlaneMesh> {
-        let sizes = self.sizes.coarsened(coarsening);
-        let mut skeleton = Skeleton::new(
-            self.outline.divided(&sizes),
-            self.cladding.map(|ring| ring.divided(&sizes)),
-            &sizes,
-        );
-        for region in self.conforming {
-            skeleton.follow(region, &sizes);
-        }
-        fill::triangulate(&skeleton, &sizes, self.expected_triangles as usize)
-    }
-}
-
 impl MeshPlan {
     /// A plan for even triangles, without cladding.
     pub fn new(outline: Outline, edge_length_cm: f64) -> Self {
@@ -202,7 +178,7 @@ impl MeshPlan {
     /// Meshes the outline. The same plan always gives the same mesh. No angle is below about 25°,
     /// except near a sharper corner or a very short side of a polygon.
     pub fn mesh(&self) -> Result<PlaneMesh> {
-        self.survey()?.mesh(1.0)
+        self.survey()?.mesh()
     }
 
     /// About how many triangles [`Self::mesh`] gives, known at once.
@@ -210,16 +186,10 @@ impl MeshPlan {
         Ok(self.survey()?.expected_triangles as usize)
     }
 
-    /// A likeness of [`Self::mesh`] whose edges are all `coarsening` times as long. There is none
-    /// if too many triangles owe their size to the outline's details, and so do not grow.
-    pub fn draft(&self, coarsening: f64) -> Option<PlaneMesh> {
-        let survey = self.survey().ok()?;
-        if survey.expected_triangles > 1.2 * survey.expected_inside {
-            return None;
-        }
-        let most = 1.05 * survey.expected_inside / coarsening.powi(2);
-        let draft = survey.mesh(coarsening).ok()?;
-        (draft.is_cladding.len() as f64 <= most).then_some(draft)
+    /// A quick likeness of [`Self::mesh`], with edges `coarsening` times as long. A faulty plan has
+    /// none, and nor has one whose triangles mostly line its curves, since it would be no quicker.
+    pub fn draft(&self, coarsening: f64) -> Option<PlaneDraft> {
+        self.survey().ok()?.draft(coarsening)
     }
 
     fn survey(&self) -> Result<Survey<'_>> {

@@ -318,19 +318,39 @@ fn the_least_number_of_triangles_is_near_the_true_one() {
 }
 
 #[test]
-fn a_draft_has_fewer_triangles_by_the_square_of_its_coarsening() {
-    let mut plan = MeshPlan::new(Outline::Disk { radius_cm: 1.0 }, 0.03);
-    plan.refinements.push(Refinement {
-        region: Region::Disk {
-            centre_cm: [0.2, 0.0],
-            radius_cm: 0.4,
-        },
-        edge_length_cm: 0.01,
-    });
-    let triangles = |plane: PlaneMesh| plane.is_cladding.len() as f64;
-    let share = 4.0 * triangles(plan.draft(2.0).unwrap()) / triangles(plan.mesh().unwrap());
-    assert!((0.95..1.07).contains(&share), "{share}");
+fn a_draft_gives_fewer_triangles_than_its_mesh_has() {
+    let corner = |step: u32| {
+        let (sine, cosine) = (f64::from(step) * std::f64::consts::TAU / 2000.0).sin_cos();
+        [cosine, sine]
+    };
+    let corners_cm = (0..2000).map(corner).collect();
+    // Corners force triangles that do not grow with the coarsening.
+    for (outline, is_to_scale) in [
+        (Outline::Disk { radius_cm: 1.0 }, true),
+        (Outline::Polygon { corners_cm }, false),
+    ] {
+        // Refinements that lie inside, overlap and overhang.
+        for centres_cm in [&[][..], &[0.2], &[0.2, 0.3], &[1.2]] {
+            let mut plan = MeshPlan::new(outline.clone(), 0.03);
+            plan.refinements
+                .extend(centres_cm.iter().map(|&x| Refinement {
+                    region: Region::Disk {
+                        centre_cm: [x, 0.0],
+                        radius_cm: 0.4,
+                    },
+                    edge_length_cm: 0.01,
+                }));
+            let (draft, mesh) = (plan.draft(2.0).unwrap(), plan.mesh().unwrap());
+            let triangles = mesh.is_cladding.len() as f64;
+            assert!((draft.least_triangles as f64) < triangles);
+            assert_eq!(draft.is_to_scale, is_to_scale, "{centres_cm:?}");
+            if is_to_scale {
+                assert!(draft.least_triangles as f64 > 0.8 * triangles);
+            }
+        }
+    }
     // A thin ring needs its triangles at any size.
+    let mut plan = MeshPlan::new(Outline::Disk { radius_cm: 1.0 }, 0.03);
     plan.cladding_width_cm = 0.001;
     assert!(plan.draft(2.0).is_none());
 }

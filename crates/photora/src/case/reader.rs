@@ -242,7 +242,7 @@ impl<'a> Table<'a> {
     }
 
     /// The flag that stops what is built while the case is read.
-    pub fn interrupt(&self) -> &AtomicBool {
+    pub fn interrupt(&self) -> &Arc<AtomicBool> {
         &self.reading.interrupt
     }
 

@@ -48,8 +48,10 @@ fn the_paths_through_a_deep_mesh_are_counted_before_it_is_filled() {
 
 #[test]
 fn limits_on_numbers_are_checked_before_a_mesh_is_made_or_filled() {
+    assert_refused(PUMPED, DEEP, "time.snapshots=1", "at most 0 snapshots");
+    // Its size is not yet known, so no number of snapshots is promised.
+    assert_refused(PUMPED, WIDE, "time.snapshots=1", "for so many snapshots");
     for mesh in [DEEP, WIDE] {
-        assert_refused(PUMPED, mesh, "time.snapshots=1", "at most 0 snapshots");
         assert_refused(
             PUMPED,
             mesh,
@@ -104,5 +106,15 @@ fn an_interrupt_stops_the_making_of_a_model() {
     let case = Case::from_file(place.path("case.toml")).unwrap();
     let options = Options::new().interrupt(Arc::new(AtomicBool::new(true)));
     let error = photora::nlte::Solver::open(&case, &options).err().unwrap();
+    assert_eq!(error.kind(), ErrorKind::Interrupted);
+}
+
+#[test]
+fn an_interrupt_stops_the_estimates_of_beams() {
+    let place = Workplace::with_case(&format!("{LATE_FAULT}{PUMPED}"));
+    let case = Case::from_file(place.path("case.toml")).unwrap();
+    let case = case.set("geometry.layers", "2000").unwrap();
+    let options = Options::new().interrupt(Arc::new(AtomicBool::new(true)));
+    let error = photora::run(&case, &options).err().unwrap();
     assert_eq!(error.kind(), ErrorKind::Interrupted);
 }

@@ -17,6 +17,7 @@ pub(super) struct Size {
     pub cells: usize,
     pub points: usize,
     pub is_extruded: bool,
+    pub is_exact: bool,
 }
 
 impl Size {
@@ -25,6 +26,21 @@ impl Size {
             cells: mesh.cell_count(),
             points: mesh.point_count(),
             is_extruded: matches!(mesh, Mesh::Prisms(_)),
+            is_exact: true,
+        }
+    }
+
+    /// Says how many `things` there is room for, if each takes a value at `count` of its `places`.
+    pub fn room(&self, things: &str, most_values: usize, count: usize, places: &str) -> String {
+        match self.is_exact {
+            true => format!(
+                "this mesh can have at most {} {things}",
+                most_values / count
+            ),
+            false => format!(
+                "this mesh of more than {count} {places} is too large for so many {things}: \
+                 the limit is {most_values} {things} × {places}"
+            ),
         }
     }
 }
@@ -48,18 +64,18 @@ impl Demands<'_, '_> {
     /// Checks every limit that needs no more of the medium than its size.
     pub fn check(&self, size: Size) -> Result<()> {
         match &self.schedule {
-            Some(schedule) => schedule.check_numbers(size.cells),
+            Some(schedule) => schedule.check_numbers(size),
             None => self.settings.band_edges_nm(size, None).map(drop),
         }
     }
 
-    /// Checks the limits of a mesh of at least `size` on its draft, whose edges are `coarsening`
-    /// times as long.
+    /// Checks the limits of a mesh of at least `size` on its draft, and the paths too if its
+    /// edges are all `coarsening` times as long.
     pub fn check_draft(
         &self,
         root: &Table<'_>,
         draft: &Geometry<'_>,
-        coarsening: f64,
+        coarsening: Option<f64>,
         size: Size,
     ) -> Result<()> {
         self.check(size)?;
@@ -68,13 +84,15 @@ impl Demands<'_, '_> {
         else {
             return Ok(());
         };
-        match &self.schedule {
-            Some(schedule) if surfaces::read(root, draft, &mut parts).is_ok() => {
+        match (&self.schedule, coarsening) {
+            (Some(schedule), Some(coarsening))
+                if surfaces::read(root, draft, &mut parts).is_ok() =>
+            {
                 let body = Unfilled::new(&parts, &stack, self.settings.reflections);
                 schedule.check_coarse_paths(&body, coarsening)
             }
-            Some(_) => Ok(()),
-            None => (self.settings.band_edges_nm(size, Some(&parts.materials))).map(drop),
+            (Some(_), _) => Ok(()),
+            (None, _) => (self.settings.band_edges_nm(size, Some(&parts.materials))).map(drop),
         }
     }
 }

@@ -107,12 +107,14 @@ impl<'a> Settings<'a> {
         } else {
             size.cells
         };
-        let (bands, most) = (edges.len() - 1, MOST_BANDS.min(MOST_BAND_VALUES / sites));
-        if bands > most {
+        let bands = edges.len() - 1;
+        if bands > MOST_BANDS.min(MOST_BAND_VALUES / sites) {
+            let room = match bands > MOST_BANDS {
+                true => format!("a case can have at most {MOST_BANDS}"),
+                false => size.room("bands", MOST_BAND_VALUES, sites, "sites"),
+            };
             return Err(item
-                .error(format!(
-                    "these are {bands} bands, and this mesh can have at most {most}"
-                ))
+                .error(format!("these are {bands} bands, and {room}"))
                 .help("give fewer edges, as in \"900nm:1100nm:21\""));
         }
         Ok(edges)

@@ -1,7 +1,8 @@
 //! The mesh of a shape, with the extent of its `[cladding]` and `[caps]`.
 
 use photora_medium::{
-    MAX_CELLS, MAX_MESHED_TRIANGLES, MeshPlan, Outline, PlaneMesh, PrismMesh, Refinement, Region,
+    MAX_CELLS, MAX_MESHED_TRIANGLES, MeshPlan, Outline, PlaneDraft, PlaneMesh, PrismMesh,
+    Refinement, Region,
 };
 
 use super::demands::{Demands, Size};
@@ -26,8 +27,6 @@ const MOST_LAYERS: u64 = 100_000;
 const DEFAULT_EDGES_ACROSS: f64 = 20.0;
 /// From so many triangles on, meshing takes long enough for limits to be checked beforehand too.
 const MANY_TRIANGLES: usize = 100_000;
-/// A mesh has at least this share of the triangles that its draft stands for.
-const SURE_SHARE: f64 = 0.93;
 
 pub(super) fn read<'a>(
     root: &Table<'a>,
@@ -79,6 +78,7 @@ pub(super) fn read<'a>(
             cells: count_cells(triangles)?,
             points: triangles / 2 * (all_layers + 1),
             is_extruded: true,
+            is_exact: false,
         })
     };
     let extrude = |plane: PlaneMesh| {
@@ -102,16 +102,16 @@ pub(super) fn read<'a>(
         demands.check(least_size(least)?)?;
     }
     if let Some((draft, coarsening)) = draft(&plan, all_layers) {
-        let triangles = SURE_SHARE * coarsening.powi(2) * draft.is_cladding.len() as f64;
-        let size = least_size(least.max(triangles as usize))?;
-        demands.check_draft(root, &extrude(draft)?, coarsening, size)?;
+        let size = least_size(least.max(draft.least_triangles))?;
+        let coarsening = draft.is_to_scale.then_some(coarsening);
+        demands.check_draft(root, &extrude(draft.plane)?, coarsening, size)?;
     }
     extrude(plan.mesh().map_err(|error| table.error(error))?)
 }
 
 /// A quick likeness of a mesh that takes long to make, and how many times as long its edges are.
 /// That divides the layers if they are enough, so that thicker ones can keep the cells' shape.
-fn draft(plan: &MeshPlan, layers: usize) -> Option<(PlaneMesh, f64)> {
+fn draft(plan: &MeshPlan, layers: usize) -> Option<(PlaneDraft, f64)> {
     let triangles = plan.expected_triangles().ok()?;
     let least = (triangles as f64 / MANY_TRIANGLES as f64).sqrt();
     if least < 1.5 {
