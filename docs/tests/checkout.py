@@ -14,7 +14,7 @@ PLACE = (TARGET / "manual").resolve()
 CLONE = PLACE / "photora"
 TOOLS = PLACE / "tools"
 GEANT4 = CLONE / "target/geant4"
-PYTHON_PACKAGES = "maturin matplotlib numpy pytest astropy nvidia-cuda-nvcc-cu12"
+PYTHON_PACKAGES = "maturin matplotlib numpy scipy pytest astropy nvidia-cuda-nvcc-cu12"
 
 
 class Checkout(Shell):
@@ -37,6 +37,8 @@ class Checkout(Shell):
             "PIP_FORCE_REINSTALL": "1",  # since a page installs in several ways
             "BROWSER": "true",  # of `cargo doc --open`
         }
+        if "PHOTORA_REQUIRE_SHARED" in os.environ:
+            self.environment["PHOTORA_REQUIRE_SHARED"] = "1"
         self.clone()
         self.install_tools()
         self.run("cargo build --release")

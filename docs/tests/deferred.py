@@ -73,13 +73,14 @@ def starts_with(pattern: str, command: str) -> bool:
 
 
 TOOLS = r"pip install|maturin|apt install|rustup|cargo xtask|ptxas|pytest"
-GEANT4 = r"(examples|target)/geant4/|benchmarks/against_geant4"
+# Applications and scripts that need a build of their own, or a peer.
+SCRIPTS = r"(examples|target)/geant4/|(python )?benchmarks/(?!python_ase_loop)"
 # All that builds or installs, or needs what was built so.
-BUILDS = rf"cargo|{TOOLS}|{GEANT4}"
+BUILDS = rf"cargo|{TOOLS}|{SCRIPTS}"
 DEFERRED = [
     (r"cargo (build|test|doc|install)", names_what_exists),
     (TOOLS, is_in_ci),
-    (GEANT4, has_its_flags),
+    (SCRIPTS, has_its_flags),
     (r"photora bench (scheduler|.*--against)", is_parsed),
     (r"photora .*--device gpu", lacks_only_a_gpu),
 ]

@@ -18,8 +18,8 @@ from shell import Shell
 
 pytestmark = pytest.mark.in_full
 
-# They ask for a GPU, or for more photons than a CPU traces in minutes.
-FOR_A_GPU = r"--(device|against) gpu|--photons 1e9"
+# They ask for a GPU or check one, or trace more photons than a CPU does in minutes.
+FOR_A_GPU = r"--(device|against) gpu|devices --check|--photons 1e9"
 # What the reader fills in.
 PLACEHOLDERS = {
     "~/": "./",
