@@ -44,7 +44,7 @@ class Checkout(Shell):
         self.run("cargo build --release")
 
     def clone(self) -> None:
-        subprocess.run(["git", "init", "--quiet", "-b", "main", CLONE], check=True)
+        subprocess.run(["git", "init", "--quiet", CLONE], check=True)
         for step in (["fetch", REPOSITORY, "HEAD"], ["reset", "--hard", "FETCH_HEAD"]):
             subprocess.run(["git", *step, "--quiet"], check=True, cwd=CLONE)
         (PLACE / "shared").unlink(missing_ok=True)

@@ -237,12 +237,12 @@ impl MeshPlan {
     }
 
     /// Fewer triangles than [`Self::mesh`] gives, known at once: most of those that fit into the
-    /// outline away from its edge. A faulty outline has none.
+    /// outline away from its edge. A faulty plan has none.
     pub fn least_triangles(&self) -> usize {
         let edge_cm = self.edge_length_cm;
-        Border::new(&self.outline).map_or(0, |outline| {
+        self.survey().map_or(0, |Survey { outline, sizes, .. }| {
             let inner_cm2 = outline.area_cm2() - outline.perimeter_cm() * edge_cm;
-            (0.98 * inner_cm2 / (UNIT_TRIANGLE_AREA * edge_cm * edge_cm)) as usize
+            (sizes.least_filling() * inner_cm2 / (UNIT_TRIANGLE_AREA * edge_cm * edge_cm)) as usize
         })
     }
 

@@ -201,6 +201,16 @@ impl SizeField {
         self.coarsening * lengths.fold(self.base_cm, f64::min)
     }
 
+    /// A mesh has at least this share of the equilateral triangles of the wanted size that would
+    /// fill it. An even size gives one lattice. Grading breaks that up, and leaves about 0.9.
+    pub fn least_filling(&self) -> f64 {
+        if self.refinements.is_empty() {
+            0.98
+        } else {
+            0.8
+        }
+    }
+
     pub fn least_cm(&self) -> f64 {
         self.refinements
             .iter()

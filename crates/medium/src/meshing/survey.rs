@@ -5,9 +5,8 @@ use super::sizes::{Region, SizeField, UNIT_TRIANGLE_AREA};
 use super::{Border, PlaneMesh, fill};
 use crate::error::Result;
 
-/// A mesh has at least this share of the equilateral triangles of the wanted size that fill it.
-const LEAST_FILLING: f64 = 0.96;
-/// A draft with more than this share of them owes too many to the outline's details.
+/// A draft with more than this share of the triangles that its size asks for owes too many to the
+/// outline's details.
 const MOST_FILLING: f64 = 1.1;
 
 /// A coarser likeness of a mesh.
@@ -58,10 +57,13 @@ impl Survey<'_> {
             let greatest_cm = at_corners.into_iter().fold(central_cm, f64::max);
             let area = mesh.area_cm2(triangle) / UNIT_TRIANGLE_AREA;
             wanted += area / central_cm.powi(2);
-            least += area / greatest_cm.powi(2);
+            // Along the border, triangles can be larger than wanted.
+            if !mesh.neighbours()[triangle].contains(&None) {
+                least += area / greatest_cm.powi(2);
+            }
         }
         Some(PlaneDraft {
-            least_triangles: (LEAST_FILLING * least * coarsening.powi(2)) as usize,
+            least_triangles: (self.sizes.least_filling() * least * coarsening.powi(2)) as usize,
             is_to_scale: plane.is_cladding.len() as f64 <= MOST_FILLING * wanted,
             plane,
         })

@@ -345,7 +345,7 @@ fn a_draft_gives_fewer_triangles_than_its_mesh_has() {
             assert!((draft.least_triangles as f64) < triangles);
             assert_eq!(draft.is_to_scale, is_to_scale, "{centres_cm:?}");
             if is_to_scale {
-                assert!(draft.least_triangles as f64 > 0.8 * triangles);
+                assert!(draft.least_triangles as f64 > 0.65 * triangles);
             }
         }
     }
@@ -353,4 +353,25 @@ fn a_draft_gives_fewer_triangles_than_its_mesh_has() {
     let mut plan = MeshPlan::new(Outline::Disk { radius_cm: 1.0 }, 0.03);
     plan.cladding_width_cm = 0.001;
     assert!(plan.draft(2.0).is_none());
+}
+
+#[test]
+fn the_least_numbers_of_triangles_hold_where_grading_breaks_up_the_lattice() {
+    for step in 0..12 {
+        let share = f64::from(step) / 12.0;
+        let mut plan = MeshPlan::new(
+            Outline::Disk { radius_cm: 1.0 },
+            [0.2, 0.02][step as usize % 2],
+        );
+        plan.refinements.push(Refinement {
+            region: Region::Disk {
+                centre_cm: [1.2 * share, 0.3 * share],
+                radius_cm: 0.7 - 0.4 * share,
+            },
+            edge_length_cm: 0.01 + 0.005 * share,
+        });
+        let triangles = plan.mesh().unwrap().is_cladding.len();
+        assert!(plan.least_triangles() < triangles);
+        assert!(plan.draft(1.5).unwrap().least_triangles < triangles);
+    }
 }

@@ -17,8 +17,7 @@ pump = { wavelength = "940 nm", power = "1 kW", duration = "1 ms" }
 probe.pixels = 2
 "#;
 const DEEP: &str = "geometry.mesh_size=0.5mm geometry.layers=100000";
-/// Its mesh cannot be made, since this is finer than a millionth of the radius.
-const WIDE: &str = "geometry.mesh_size=15um geometry.layers=100 cladding.width=0.1nm";
+const WIDE: &str = "geometry.mesh_size=15um geometry.layers=100";
 
 fn assert_refused(rest: &str, mesh: &str, settings: &str, cause: &str) {
     let place = Workplace::with_case(&format!("{LATE_FAULT}{rest}"));

@@ -1,8 +1,7 @@
 //! The mesh of a shape, with the extent of its `[cladding]` and `[caps]`.
 
 use photora_medium::{
-    MAX_CELLS, MAX_MESHED_TRIANGLES, MeshPlan, Outline, PlaneDraft, PlaneMesh, PrismMesh,
-    Refinement, Region,
+    MAX_CELLS, MeshPlan, Outline, PlaneDraft, PlaneMesh, PrismMesh, Refinement, Region,
 };
 
 use super::demands::{Demands, Size};
@@ -98,7 +97,7 @@ pub(super) fn read<'a>(
         Ok(Geometry { mesh, origin })
     };
     let least = plan.least_triangles();
-    if (MANY_TRIANGLES..=MAX_MESHED_TRIANGLES).contains(&least) {
+    if least >= MANY_TRIANGLES {
         demands.check(least_size(least)?)?;
     }
     if let Some((draft, coarsening)) = draft(&plan, all_layers) {
