@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pages import FILES, REPOSITORY
+from shell import Shell
 
 SHARED = REPOSITORY.parent / "shared"
 Maker = Callable[[Path], object]
@@ -20,6 +21,16 @@ def lacking(what: str, variable: str) -> None:
     """Skips the test, or fails it if the variable forbids that."""
     assert variable not in os.environ, f"{what} is missing, and {variable} is set"
     pytest.skip(f"{what} is missing")
+
+
+def need_gfortran() -> None:
+    if not shutil.which("gfortran"):
+        lacking("gfortran", "PHOTORA_REQUIRE_FORTRAN")
+
+
+def need_mpi(shell: Shell) -> None:
+    if "MPI" not in shell.run("photora --version"):
+        lacking("a build with MPI", "PHOTORA_REQUIRE_MPI")
 
 
 def shared(name: str) -> Path:

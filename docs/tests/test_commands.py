@@ -6,13 +6,12 @@ the Python package.
 """
 
 import re
-import shutil
 
 import pytest
 from deferred import DEFERRED, starts_with
 from pages import PAGES, PROGRAMS, code, is_data, read
 from reader import PAGES_WITH_CODE, Reader, expected_status
-from samples import lacking, provide
+from samples import need_gfortran, need_mpi, provide
 from shell import Shell
 
 # The build under test stands for cargo's, and two ranks of Open MPI for a Slurm job.
@@ -39,10 +38,10 @@ def run_command(command: str, shell: Shell) -> str:
                 provide(command, shell.folder)
             check(command, shell)
             return "deferred"
-    if command.startswith("mpirun") and "MPI" not in shell.run("photora --version"):
-        lacking("a build with MPI", "PHOTORA_REQUIRE_MPI")
-    if command.startswith("gfortran") and not shutil.which("gfortran"):
-        lacking("gfortran", "PHOTORA_REQUIRE_FORTRAN")
+    if command.startswith("mpirun"):
+        need_mpi(shell)
+    if command.startswith("gfortran"):
+        need_gfortran()
     provide(command, shell.folder)
     for pattern, replacement in LIGHTER:
         if re.match(pattern, command):

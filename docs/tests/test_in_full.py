@@ -7,13 +7,12 @@ the commands that do, which suits a GPU node without Rust.
 import os
 import re
 import shlex
-import shutil
 
 import pytest
 from checkout import CLONE, GEANT4, Checkout
 from deferred import BUILDS, starts_with
 from reader import PAGES_WITH_CODE, Reader, expected_status
-from samples import lacking, provide, shared
+from samples import lacking, need_gfortran, provide, shared
 from shell import Shell
 
 pytestmark = pytest.mark.in_full
@@ -50,8 +49,8 @@ def check_needs(command: str, shell: Shell) -> None:
         pytest.skip("PHOTORA_BUILD is set, so nothing is built")
     if re.search(FOR_A_GPU, command) and "gpu0" not in shell.run("photora devices"):
         lacking("a GPU", "PHOTORA_REQUIRE_GPU")
-    if command.startswith("gfortran") and not shutil.which("gfortran"):
-        lacking("gfortran", "PHOTORA_REQUIRE_FORTRAN")
+    if command.startswith("gfortran"):
+        need_gfortran()
     if "../shared/optical" in command:
         shared("optical")
 

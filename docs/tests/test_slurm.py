@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from pages import read
-from samples import lacking
+from samples import need_mpi
 from shell import Shell
 from slurm import cluster, wait_until
 
@@ -37,8 +37,7 @@ def shares(result: Path) -> list[float]:
 @pytest.fixture(scope="module")
 def shell(tmp_path_factory):
     shell = Shell(tmp_path_factory.mktemp("slurm"))
-    if "MPI" not in shell.run("photora --version"):
-        lacking("a build with MPI", "PHOTORA_REQUIRE_MPI")
+    need_mpi(shell)
     script = re.search(
         r"^#!/bin/bash\n#SBATCH[^`]*", read("docs/clusters.md"), re.MULTILINE
     )

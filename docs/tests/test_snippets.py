@@ -6,7 +6,6 @@ program: add to it any variable that a new block takes for granted.
 
 import os
 import re
-import shutil
 import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 import checkout
 import pytest
 from pages import PAGES, REPOSITORY, Code, code
-from samples import lacking
+from samples import lacking, need_gfortran
 from shell import BUILD
 
 INCLUDE = f"-I{REPOSITORY}/crates/capi/include"
@@ -124,8 +123,8 @@ def case(value: object, language: str, name: str) -> object:
 
 
 def compile_block(block: Code, folder: Path) -> subprocess.CompletedProcess[str]:
-    if block.kind == "fortran" and not shutil.which("gfortran"):
-        lacking("gfortran", "PHOTORA_REQUIRE_FORTRAN")
+    if block.kind == "fortran":
+        need_gfortran()
     if block.kind == "cpp" and not (GEANT4 / "include/Geant4").is_dir():
         lacking("Geant4", "PHOTORA_REQUIRE_GEANT4")
     language = LANGUAGES[block.kind]
