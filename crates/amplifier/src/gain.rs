@@ -196,16 +196,22 @@ impl<'a> Sight<'a> {
 
     fn grid(&self, pixels: usize) -> Map {
         let Self { mesh, frame, .. } = *self;
-        // The first and the last layer of prisms reach as far as all of them.
-        let count = mesh.cell_count();
-        let first = match mesh {
-            Mesh::Prisms(prisms) => prisms.base().triangles().len(),
-            Mesh::Tetrahedra(_) => count,
+        let corners: Vec<u32> = match mesh {
+            // The rims of the bottom and the top reach as far as all prisms.
+            Mesh::Prisms(prisms) => {
+                let base = prisms.base();
+                let top = (base.points_cm().len() * prisms.layers()) as u32;
+                let rim = base.boundary_edges().iter();
+                rim.map(|&(triangle, edge)| base.triangles()[triangle as usize][usize::from(edge)])
+                    .flat_map(|point| [point, point + top])
+                    .collect()
+            }
+            Mesh::Tetrahedra(_) => (0..mesh.cell_count())
+                .flat_map(|cell| mesh.cell_points(cell))
+                .collect(),
         };
-        let cells = (0..first).chain(first.max(count - first)..count);
-        let corners = cells.flat_map(|cell| mesh.cell_points(cell));
         let across = |point: u32| frame.across(mesh.point_cm(point as usize));
-        Map::covering(frame, corners.map(across), pixels)
+        Map::covering(frame, corners.into_iter().map(across), pixels)
     }
 }
 
@@ -215,15 +221,9 @@ pub fn check_lines(mesh: &Mesh, probe: &Probe) -> Result<(), Fault> {
     if let Some(position_cm) = probe.position_cm {
         sight.around(position_cm).map(drop)?;
     }
-    check_map(mesh, probe, 1.0)
-}
-
-/// Refuses a map that would be too large if each cell of the mesh stood for `scale` along a line.
-pub fn check_map(mesh: &Mesh, probe: &Probe, scale: f64) -> Result<(), Fault> {
-    let sight = Sight::new(mesh, probe)?;
     let grid = sight.grid(probe.map_pixels);
     let chord = |pixel| sight.chord(grid.centre_cm(pixel));
-    crossings_per_pixel(grid.values.len(), chord, scale).map(drop)
+    crossings_per_pixel(grid.values.len(), chord).map(drop)
 }
 
 /// Checks the numbers of a probe, and gives its direction as a unit vector.
@@ -241,18 +241,14 @@ pub fn checked_direction(probe: &Probe) -> Result<Vector, Fault> {
 }
 
 /// From a sample of the pixels. A map that would be too large is refused.
-fn crossings_per_pixel(
-    pixels: usize,
-    chord: impl Fn(usize) -> Chord,
-    scale: f64,
-) -> Result<usize, Fault> {
+fn crossings_per_pixel(pixels: usize, chord: impl Fn(usize) -> Chord) -> Result<usize, Fault> {
     let (mut sampled, mut crossings) = (0, 0);
     while sampled < pixels.min(256) && crossings < CROSSINGS_AT_A_TIME {
         sampled += 1;
         crossings += chord(sample::evenly(sampled, pixels)).len();
     }
     let per_pixel = crossings.div_ceil(sampled.max(1)).max(1);
-    if (scale * (per_pixel * pixels) as f64) as usize > MOST_CROSSINGS {
+    if per_pixel * pixels > MOST_CROSSINGS {
         let cause = format!(
             "the lines of the gain map cross more than {MOST_CROSSINGS} cells in all: use fewer pixels or a coarser mesh"
         );
@@ -268,7 +264,7 @@ fn map_chords(
     progress: &Progress,
 ) -> Result<Vec<Chord>, AmplifierError> {
     let per_pixel =
-        crossings_per_pixel(pixels, &chord, 1.0).map_err(|fault| fault.of(Subject::Probe))?;
+        crossings_per_pixel(pixels, &chord).map_err(|fault| fault.of(Subject::Probe))?;
     let mut chords = Vec::with_capacity(pixels);
     while chords.len() < pixels {
         progress.check()?;

@@ -40,7 +40,7 @@ pub use input::{
     Amplifier, Ase, Probe, Pump, PumpSpectrum, PumpStrength, ReturnPath, Seed, SeedStrength,
     equally_spaced,
 };
-pub use limits::{check_coarse_paths, check_numbers, check_paths};
+pub use limits::{check_numbers, check_paths};
 pub use optics::Body;
 pub use pulse::{Pulse, PulseShape, Repetition};
 pub use run::run;

@@ -9,7 +9,7 @@ use crate::beam::Beam;
 use crate::error::{AmplifierError, Fault, Subject, require};
 use crate::input::Amplifier;
 use crate::optics::{
-    Body, DOUBT_AT_ENDS, Draft, Purpose, check_entries, expected_entries, least_entries,
+    Body, Draft, Purpose, check_entries, expected_entries, least_entries, rough_size,
 };
 use crate::{extraction, gain, pumping};
 
@@ -59,29 +59,7 @@ pub fn check_paths(
     Ok(())
 }
 
-/// Refuses paths that will clearly cross too many cells, from a body whose triangles are
-/// `coarsening` times as wide as the true ones. All other faults are left to [`check_paths`].
-pub fn check_coarse_paths(
-    body: &dyn Body,
-    coarsening: f64,
-    amplifier: &Amplifier,
-    progress: &Progress,
-) -> Result<(), AmplifierError> {
-    let Some(draft) = Draft::of_coarse(body, coarsening) else {
-        return Ok(());
-    };
-    gain::check_map(draft.mesh(), &amplifier.probe, draft.scale / DOUBT_AT_ENDS)
-        .map_err(|fault| fault.of(Subject::Probe))?;
-    for (subject, beam, purpose) in beams(body, amplifier)? {
-        least_entries(&draft, beam, purpose)
-            .map_or(Ok(()), check_entries)
-            .map_err(|fault| fault.of(subject))?;
-        progress.check()?;
-    }
-    Ok(())
-}
-
-/// Those with the most passes first, since they are the likeliest to be refused.
+/// The largest first, since they are the likeliest to be refused.
 fn beams<'a>(
     body: &dyn Body,
     amplifier: &'a Amplifier,
@@ -102,7 +80,10 @@ fn beams<'a>(
             extraction::purpose(wavelength_nm),
         ))
     }));
-    beams.sort_by_key(|(.., purpose)| Reverse(purpose.returns.len()));
+    // Positive numbers have the order of their bits.
+    beams.sort_by_cached_key(|&(_, beam, purpose)| {
+        Reverse(rough_size(body.mesh(), beam, purpose).to_bits())
+    });
     Ok(beams)
 }
 

@@ -86,7 +86,9 @@ impl Aim {
         // On a curved face, the beam pivots about the point where it meets the face itself.
         let [least, greatest] = mesh.bounds_cm();
         let outside_cm = along(centre_cm, direction, -length(along(greatest, least, -1.0)));
-        let is_lit = |cell: u32| faces.iter().any(|(_, face)| face.cell == cell);
+        let mut lit_cells = Vec::from_iter(faces.iter().map(|(_, face)| face.cell));
+        lit_cells.sort_unstable();
+        let is_lit = |cell: u32| lit_cells.binary_search(&cell).is_ok();
         if let Some(crossing) = mesh
             .trace_line(outside_cm, direction)
             .iter()

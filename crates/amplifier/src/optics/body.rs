@@ -45,8 +45,6 @@ pub struct Draft<'a> {
     pub side_faces: usize,
     /// The body's layers for each of the draft's.
     pub scale: f64,
-    /// How many times as long its triangles' edges are as the true ones.
-    pub coarsening: f64,
 }
 
 impl<'a> Draft<'a> {
@@ -64,29 +62,13 @@ impl<'a> Draft<'a> {
         if layers > prisms.layers() / 2 {
             return None;
         }
-        Self::new(body, prisms, layers, 1.0)
-    }
-
-    /// A body whose triangles are too wide by `coarsening`, with layers that are thicker by as
-    /// much, or as nearly so as a whole number allows. A path crosses that many times fewer cells.
-    pub fn of_coarse(body: &'a dyn Body, coarsening: f64) -> Option<Self> {
-        let Mesh::Prisms(prisms) = body.mesh() else {
-            return None;
-        };
-        let layers = (prisms.layers() as f64 / coarsening - 1e-9).ceil() as usize;
-        Self::new(body, prisms, layers, coarsening)
-    }
-
-    fn new(body: &'a dyn Body, prisms: &PrismMesh, layers: usize, coarsening: f64) -> Option<Self> {
-        let base = prisms.base();
-        let mesh = PrismMesh::new(base.clone(), layers, prisms.height_cm() / layers as f64).ok()?;
+        let mesh = PrismMesh::new(base.clone(), layers, height_cm / layers as f64).ok()?;
         Some(Self {
             body,
             mesh: mesh.into(),
-            triangles: base.triangles().len(),
+            triangles,
             side_faces: base.boundary_edges().len(),
             scale: prisms.layers() as f64 / layers as f64,
-            coarsening,
         })
     }
 

@@ -20,7 +20,7 @@ pub use body::{Body, Draft};
 use footprint::Footprint;
 use patches::Job;
 pub use polygon::{Point, Triangle, area, twice_area};
-pub use size::{DOUBT_AT_ENDS, check_entries, expected_entries, least_entries};
+pub use size::{check_entries, expected_entries, least_entries, rough_size};
 
 use crate::beam::{Beam, EntryLoss};
 use crate::error::{AmplifierError, Fault, Subject};

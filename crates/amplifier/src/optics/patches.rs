@@ -116,15 +116,17 @@ impl<'a> Job<'a> {
 
     /// The faces that the profile does not leave dark.
     pub fn lit_faces(&self) -> Vec<&(u32, BoundaryFace)> {
-        let is_lit = |source: Source| self.brightness(source.corners).is_some();
+        // One value is much quicker than a mean.
+        let is_lit = |Source { corners, .. }| {
+            let [a, b, c] = corners;
+            self.launcher
+                .footprint
+                .value(between(between(a, b, 0.5), c, 1.0 / 3.0))
+                > DARK
+                || self.brightness(corners).is_some()
+        };
         let faces = self.launcher.aim.faces.iter();
         Vec::from_iter(faces.filter(|face| self.sources(face).any(is_lit)))
-    }
-
-    /// Whether the profile leaves no corner of a face dark.
-    pub fn is_wholly_lit(&self, face: &(u32, BoundaryFace)) -> bool {
-        let mut corners = self.sources(face).flat_map(|source| source.corners);
-        corners.all(|corner| self.launcher.footprint.value(corner) > DARK)
     }
 
     /// About how many entries the beam will have, from the first passes behind some of its `lit`

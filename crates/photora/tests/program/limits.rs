@@ -1,4 +1,4 @@
-//! The limits of a case are checked before a large mesh or model is made.
+//! The limits of a case are checked before a large mesh is filled or a large model is made.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -17,7 +17,7 @@ pump = { wavelength = "940 nm", power = "1 kW", duration = "1 ms" }
 probe.pixels = 2
 "#;
 const DEEP: &str = "geometry.mesh_size=0.5mm geometry.layers=100000";
-const WIDE: &str = "geometry.mesh_size=15um geometry.layers=100";
+const WIDE: &str = "geometry.mesh_size=50um geometry.layers=1000";
 
 fn assert_refused(rest: &str, mesh: &str, settings: &str, cause: &str) {
     let place = Workplace::with_case(&format!("{LATE_FAULT}{rest}"));
@@ -46,36 +46,21 @@ fn the_paths_through_a_deep_mesh_are_counted_before_it_is_filled() {
 }
 
 #[test]
-fn limits_on_numbers_are_checked_before_a_mesh_is_made_or_filled() {
-    assert_refused(PUMPED, DEEP, "time.snapshots=1", "at most 0 snapshots");
-    // Its size is not yet known, so no number of snapshots is promised.
-    assert_refused(PUMPED, WIDE, "time.snapshots=1", "for so many snapshots");
+fn limits_on_numbers_are_checked_before_a_mesh_is_filled() {
     for mesh in [DEEP, WIDE] {
-        assert_refused(
-            PUMPED,
-            mesh,
-            "pump.period=1ns pump.duration=0.1ns",
-            "pulses",
-        );
+        assert_refused(PUMPED, mesh, "time.snapshots=1", "at most 0 snapshots");
+        let train = "pump.period=1ns pump.duration=0.1ns";
+        assert_refused(PUMPED, mesh, train, "pulses");
         assert_refused("", mesh, "ase.bands=1um:1.1um:3", "2 bands");
+        assert_refused("", mesh, "ase.bands=rows", "bands, and this mesh");
     }
-    assert_refused("", DEEP, "ase.bands=rows", "bands, and this mesh");
-    assert_refused("", WIDE, "geometry.layers=200", "100000000 cells");
+    assert_refused("", WIDE, "geometry.layers=1400", "100000000 cells");
 }
 
 #[test]
-fn the_paths_through_a_wide_mesh_are_counted_on_a_draft() {
-    // Only the true mesh is found to lack this face.
-    let second = "[extraction]\ntime = '1 ms'\nenergy = '1 mJ'\nface = 'none'\n";
-    let mesh = "geometry.mesh_size=25um geometry.layers=100";
-    let case = format!("{PUMPED}{second}");
-    assert_refused(&case, mesh, "pump.passes=9", "200000000 cells");
-    assert_refused(
-        &case,
-        mesh,
-        "probe.pixels=1024 geometry.layers=200",
-        "gain map",
-    );
+fn the_paths_through_a_wide_mesh_are_counted_before_it_is_filled() {
+    assert_refused(PUMPED, WIDE, "pump.passes=3", "200000000 cells");
+    assert_refused(PUMPED, WIDE, "probe.pixels=1024", "gain map");
 }
 
 #[test]

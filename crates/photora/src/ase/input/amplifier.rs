@@ -8,7 +8,6 @@ use photora_medium::{Medium, Mesh, Profile, Region};
 use photora_runtime::Progress;
 
 use super::beams::{BEAM_KEYS, DIRECTION, PROFILE_KEYS, read_beam, read_point};
-use super::demands::Size;
 use super::pump::{PUMP_KEYS, read_pump};
 use super::settings::Settings;
 use super::{DURATION, MOMENT, Remarks, WAVELENGTH};
@@ -128,11 +127,11 @@ impl<'a> Schedule<'a> {
         edges
     }
 
-    pub fn check_numbers(&self, size: Size) -> Result<()> {
-        let cells = size.cells;
-        if self.amplifier.snapshot_times_s.len() > MOST_SNAPSHOT_VALUES / cells {
-            let room = size.room("snapshots", MOST_SNAPSHOT_VALUES, cells, "cells");
-            return Err(self.tables[0].1.error_at("snapshots", room));
+    pub fn check_numbers(&self, cells: usize) -> Result<()> {
+        let most = MOST_SNAPSHOT_VALUES / cells;
+        if self.amplifier.snapshot_times_s.len() > most {
+            let cause = format!("this mesh can have at most {most} snapshots");
+            return Err(self.tables[0].1.error_at("snapshots", cause));
         }
         photora_amplifier::check_numbers(&self.amplifier, cells)
             .map_err(|error| self.places().explain(error))
@@ -156,17 +155,9 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn check_paths(&self, body: &dyn Body) -> Result<()> {
-        photora_amplifier::check_paths(body, &self.amplifier, &self.progress())
+        let progress = Progress::silent().with_interrupt(self.tables[0].1.interrupt().clone());
+        photora_amplifier::check_paths(body, &self.amplifier, &progress)
             .map_err(|error| self.places().explain(error))
-    }
-
-    pub fn check_coarse_paths(&self, body: &dyn Body, coarsening: f64) -> Result<()> {
-        photora_amplifier::check_coarse_paths(body, coarsening, &self.amplifier, &self.progress())
-            .map_err(|error| self.places().explain(error))
-    }
-
-    fn progress(&self) -> Progress {
-        Progress::silent().with_interrupt(self.tables[0].1.interrupt().clone())
     }
 
     fn places(&self) -> Places {

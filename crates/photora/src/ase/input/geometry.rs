@@ -2,9 +2,8 @@
 
 use photora_formats::haseongpu::{self, Folder, FolderOptions};
 use photora_formats::{Array, MeshFile};
-use photora_medium::{Mesh, Weighting};
+use photora_medium::{Mesh, Region, Weighting};
 
-use super::demands::Demands;
 use super::excitation::Excited;
 use super::{LENGTH, Remarks, shape};
 use crate::case::kinds::{Count, Path, Text, UnitLike};
@@ -51,9 +50,10 @@ pub(super) struct Shape<'a> {
     pub uncapped: Mesh,
 }
 
+/// `edges` takes the middle of a shape, and gives the borders for its mesh to follow.
 pub(super) fn read<'a>(
     root: &Table<'a>,
-    demands: &mut Demands<'_, '_>,
+    edges: impl FnOnce([f64; 2]) -> Vec<Region>,
     weighting: Weighting,
     remarks: &mut Remarks,
 ) -> Result<Geometry<'a>> {
@@ -63,7 +63,7 @@ pub(super) fn read<'a>(
     })?;
     let source = table.need_one_of(&["shape", "mesh", "folder"])?;
     match source.name() {
-        "shape" => shape::read(root, &table, demands),
+        "shape" => shape::read(root, &table, edges),
         "mesh" => {
             let path = source.read(Path)?;
             let mut file = photora_formats::read_mesh(&path, length_unit_cm(&table)?)?;

@@ -2,7 +2,6 @@
 
 mod amplifier;
 mod beams;
-mod demands;
 mod excitation;
 mod fields;
 mod geometry;
@@ -21,7 +20,6 @@ pub(super) use surfaces::faces_named;
 use photora_formats::Loaded;
 use photora_medium::Medium;
 
-use self::demands::{Demands, Size};
 use self::stack::Unfilled;
 use super::{Evolution, Steady};
 use crate::case::Table;
@@ -102,24 +100,28 @@ pub(super) fn read_problem(root: &Table<'_>) -> Result<Problem> {
     // Pumps and profiles come first, since the mesh follows their edges.
     let mut schedule = amplifier::Schedule::read(root, &mut remarks)?;
     let excitation = excitation::Plan::read(root)?;
-    let mut demands = Demands {
-        settings: &settings,
-        schedule: schedule.as_mut(),
-        excitation: &excitation,
+    let edges = |middle_cm| {
+        let of_pumps = schedule.iter_mut().flat_map(|schedule| {
+            schedule.centre_on(middle_cm);
+            schedule.pump_edges()
+        });
+        of_pumps.chain(excitation.sharp_edge()).collect()
     };
-    let geometry = geometry::read(root, &mut demands, settings.weighting, &mut remarks)?;
-    let size = Size::of(&geometry.mesh);
-    demands.check(size)?;
+    let geometry = geometry::read(root, edges, settings.weighting, &mut remarks)?;
+    let cells = geometry.mesh.cell_count();
+    if let Some(schedule) = &schedule {
+        schedule.check_numbers(cells)?;
+    }
 
     let (mut parts, stack) = materials::read(root, &geometry, &mut remarks)?;
     surfaces::read(root, &geometry, &mut parts)?;
     let mut band_edges_nm = Vec::new();
     match &schedule {
         Some(schedule) => schedule.check_faces(&geometry.mesh)?,
-        None => band_edges_nm = settings.band_edges_nm(size, Some(&parts.materials))?,
+        None => band_edges_nm = settings.band_edges_nm(&geometry.mesh, &parts.materials)?,
     }
     if let Some(stack) = stack {
-        if let Some(schedule) = schedule.as_ref().filter(|_| size.cells > MANY_CELLS) {
+        if let Some(schedule) = schedule.as_ref().filter(|_| cells > MANY_CELLS) {
             schedule.check_paths(&Unfilled::new(&parts, &stack, settings.reflections))?;
         }
         stack.fill(&mut parts);
@@ -141,7 +143,7 @@ pub(super) fn read_problem(root: &Table<'_>) -> Result<Problem> {
     let excited = excited
         .or_else(|| geometry.folder_excitation())
         .unwrap_or_default();
-    let sites = settings.sites(size)?;
+    let sites = settings.sites(&medium.mesh)?;
     Ok(Problem::Steady(Box::new(Steady {
         band_edges_nm,
         medium,

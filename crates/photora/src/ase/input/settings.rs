@@ -1,10 +1,9 @@
 //! The `[ase]` table: what is computed, and how closely.
 
 use photora_ase::{Sampling, Sites};
-use photora_medium::{Material, Weighting};
+use photora_medium::{Material, Mesh, Weighting};
 
 use super::WAVELENGTH;
-use super::demands::Size;
 use crate::ase::rows::Rows;
 use crate::case::kinds::{Choice, Count, Flag, Kind, List, Measure, Text, unit_error};
 use crate::case::{Item, Table};
@@ -70,7 +69,8 @@ impl<'a> Settings<'a> {
         })
     }
 
-    pub fn sites(&self, Size { is_extruded, .. }: Size) -> Result<Sites> {
+    pub fn sites(&self, mesh: &Mesh) -> Result<Sites> {
+        let is_extruded = matches!(mesh, Mesh::Prisms(_));
         match self.table.or(
             "sites",
             Choice(&[("points", true), ("cells", false)]),
@@ -84,34 +84,30 @@ impl<'a> Settings<'a> {
         }
     }
 
-    /// Empty if the flux is not to be resolved by wavelength, or by the rows of `materials` that are
-    /// not yet known.
-    pub fn band_edges_nm(&self, size: Size, materials: Option<&[Material]>) -> Result<Vec<f64>> {
-        let sites = self.sites(size)?;
+    /// Empty if the flux is not to be resolved by wavelength.
+    pub fn band_edges_nm(&self, mesh: &Mesh, materials: &[Material]) -> Result<Vec<f64>> {
+        let sites = self.sites(mesh)?;
         let Some(item) = self.table.item("bands") else {
             return Ok(Vec::new());
         };
-        let edges = match (item.as_text(), materials) {
-            (Some("rows"), None) => return Ok(Vec::new()),
-            (Some("rows"), Some(materials)) => {
-                item.read(Text).map(|_| Rows::of(materials).edges_nm)?
-            }
-            (Some(_), _) => edges_from_text(&item)?,
-            (None, _) => item.read(List(WAVELENGTH))?,
+        let edges = match item.as_text() {
+            Some("rows") => item.read(Text).map(|_| Rows::of(materials).edges_nm)?,
+            Some(_) => edges_from_text(&item)?,
+            None => item.read(List(WAVELENGTH))?,
         };
         if edges.len() < 2 || edges.windows(2).any(|pair| pair[0] >= pair[1]) {
             return Err(item.error("bands need at least two edges, in ascending order"));
         }
         let sites = if matches!(sites, Sites::Points) {
-            size.points
+            mesh.point_count()
         } else {
-            size.cells
+            mesh.cell_count()
         };
         let bands = edges.len() - 1;
         if bands > MOST_BANDS.min(MOST_BAND_VALUES / sites) {
             let room = match bands > MOST_BANDS {
                 true => format!("a case can have at most {MOST_BANDS}"),
-                false => size.room("bands", MOST_BAND_VALUES, sites, "sites"),
+                false => format!("this mesh can have at most {}", MOST_BAND_VALUES / sites),
             };
             return Err(item
                 .error(format!("these are {bands} bands, and {room}"))

@@ -1,10 +1,7 @@
 //! The mesh of a shape, with the extent of its `[cladding]` and `[caps]`.
 
-use photora_medium::{
-    MAX_CELLS, MeshPlan, Outline, PlaneDraft, PlaneMesh, PrismMesh, Refinement, Region,
-};
+use photora_medium::{MAX_CELLS, MeshPlan, Outline, PrismMesh, Refinement, Region};
 
-use super::demands::{Demands, Size};
 use super::geometry::{Geometry, Origin, Shape, length_unit_cm, radius_cm};
 use super::{LENGTH, LENGTH_OR_ZERO, POSITION};
 use crate::case::Table;
@@ -24,13 +21,11 @@ const DEFAULT_LAYERS: u64 = 8;
 const MOST_LAYERS: u64 = 100_000;
 /// The default mesh has this many edges across its greatest extent.
 const DEFAULT_EDGES_ACROSS: f64 = 20.0;
-/// From so many triangles on, meshing takes long enough for limits to be checked beforehand too.
-const MANY_TRIANGLES: usize = 100_000;
 
 pub(super) fn read<'a>(
     root: &Table<'a>,
     table: &Table<'a>,
-    demands: &mut Demands<'_, '_>,
+    edges: impl FnOnce([f64; 2]) -> Vec<Region>,
 ) -> Result<Geometry<'a>> {
     let (outline, extent_cm) = read_outline(table)?;
     let thickness_cm = table.need("thickness", LENGTH)?;
@@ -47,7 +42,7 @@ pub(super) fn read<'a>(
         None => [0.0; 2],
     };
     let plan = MeshPlan {
-        conforming: demands.edges(centroid_cm(&outline)),
+        conforming: edges(centroid_cm(&outline)),
         outline,
         edge_length_cm: table.or("mesh_size", LENGTH, extent_cm / DEFAULT_EDGES_ACROSS)?,
         refinements: table
@@ -65,59 +60,24 @@ pub(super) fn read<'a>(
     let all_layers = layers
         .saturating_add(cap_layers[0])
         .saturating_add(cap_layers[1]);
-    let count_cells = |triangles: usize| match all_layers.saturating_mul(triangles) {
-        cells @ ..=MAX_CELLS => Ok(cells),
-        _ => Err(table.error_at(
-            "layers",
-            format!("the mesh would have more than {MAX_CELLS} cells"),
-        )),
-    };
-    let least_size = |triangles: usize| -> Result<Size> {
-        Ok(Size {
-            cells: count_cells(triangles)?,
-            points: triangles / 2 * (all_layers + 1),
-            is_extruded: true,
-            is_exact: false,
-        })
-    };
-    let extrude = |plane: PlaneMesh| {
-        count_cells(plane.is_cladding.len())?;
-        let prisms = |layers| {
-            PrismMesh::new(plane.mesh.clone(), layers, layer_cm)
-                .map_err(|error| table.error_at("thickness", error))
-        };
-        let (mesh, uncapped) = (prisms(all_layers)?.into(), prisms(layers)?.into());
-        let origin = Origin::Shape(Shape {
-            cladding: cladding.clone(),
-            is_cladding: plane.is_cladding,
-            caps: caps.clone(),
-            cap_layers,
-            uncapped,
-        });
-        Ok(Geometry { mesh, origin })
-    };
-    let least = plan.least_triangles();
-    if least >= MANY_TRIANGLES {
-        demands.check(least_size(least)?)?;
+    let plane = plan.mesh().map_err(|error| table.error(error))?;
+    if all_layers.saturating_mul(plane.is_cladding.len()) > MAX_CELLS {
+        let cause = format!("the mesh would have more than {MAX_CELLS} cells");
+        return Err(table.error_at("layers", cause));
     }
-    if let Some((draft, coarsening)) = draft(&plan, all_layers) {
-        let size = least_size(least.max(draft.least_triangles))?;
-        let coarsening = draft.is_to_scale.then_some(coarsening);
-        demands.check_draft(root, &extrude(draft.plane)?, coarsening, size)?;
-    }
-    extrude(plan.mesh().map_err(|error| table.error(error))?)
-}
-
-/// A quick likeness of a mesh that takes long to make, and how many times as long its edges are.
-/// That divides the layers if they are enough, so that thicker ones can keep the cells' shape.
-fn draft(plan: &MeshPlan, layers: usize) -> Option<(PlaneDraft, f64)> {
-    let triangles = plan.expected_triangles().ok()?;
-    let least = (triangles as f64 / MANY_TRIANGLES as f64).sqrt();
-    if least < 1.5 {
-        return None;
-    }
-    let coarsening = least.max(layers as f64 / (layers as f64 / least).floor().max(1.0));
-    Some((plan.draft(coarsening)?, coarsening))
+    let prisms = |layers| {
+        PrismMesh::new(plane.mesh.clone(), layers, layer_cm)
+            .map_err(|error| table.error_at("thickness", error))
+    };
+    let (mesh, uncapped) = (prisms(all_layers)?.into(), prisms(layers)?.into());
+    let origin = Origin::Shape(Shape {
+        cladding,
+        is_cladding: plane.is_cladding,
+        caps,
+        cap_layers,
+        uncapped,
+    });
+    Ok(Geometry { mesh, origin })
 }
 
 /// By the shoelace formula. An outline without area gets the origin, and is refused when it is meshed.

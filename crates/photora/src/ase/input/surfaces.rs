@@ -109,11 +109,12 @@ fn apply(table: &Table<'_>, faces: &[u32], parts: &mut MediumParts) -> Result<()
 
     // Faces with the same numbers share one surface.
     let mut numbers = HashMap::new();
+    let mut last = None;
     for (position, &face) in faces.iter().enumerate() {
         let (constant, outside_index) = (constants[position], outside[position]);
         let inside_index = inside.as_ref().map(|inside| inside[position]);
         let key = [constant, outside_index, inside_index.unwrap_or(0.0)].map(f64::to_bits);
-        parts.boundary_surface[face as usize] = *numbers.entry(key).or_insert_with(|| {
+        let add = || {
             let reflectance = law.clone().unwrap_or(Reflectance::Constant(constant));
             parts.surfaces.push(Surface {
                 reflectance,
@@ -122,7 +123,13 @@ fn apply(table: &Table<'_>, faces: &[u32], parts: &mut MediumParts) -> Result<()
                 roughness,
             });
             parts.surfaces.len() as u32 - 1
-        });
+        };
+        let number = match last {
+            Some((last_key, number)) if last_key == key => number,
+            _ => *numbers.entry(key).or_insert_with(add),
+        };
+        parts.boundary_surface[face as usize] = number;
+        last = Some((key, number));
     }
     Ok(())
 }
