@@ -26,8 +26,8 @@ pub use mesh::{
     TriangleMesh,
 };
 pub use meshing::{
-    MAX_MESHED_TRIANGLES, MAX_POLYGON_CORNERS, MAX_REGIONS, MeshPlan, Outline, PlaneDraft,
-    PlaneMesh, Refinement, Region,
+    MAX_MESHED_TRIANGLES, MAX_POLYGON_CORNERS, MAX_REGIONS, MeshPlan, Outline, PlaneMesh,
+    Refinement, Region,
 };
 pub use profile::{Profile, ProfileShape};
 pub use spectrum::{CrossSections, MAX_SPECTRUM_ROWS, Spectrum, Weighting};

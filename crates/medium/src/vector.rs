@@ -34,6 +34,11 @@ pub(crate) fn distance<const D: usize>(a: [f64; D], b: [f64; D]) -> f64 {
     length(difference(a, b))
 }
 
+pub(crate) fn squared_distance<const D: usize>(a: [f64; D], b: [f64; D]) -> f64 {
+    let step = difference(a, b);
+    dot(step, step)
+}
+
 pub(crate) fn mean<const D: usize>(points: &[[f64; D]]) -> [f64; D] {
     from_fn(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64)
 }

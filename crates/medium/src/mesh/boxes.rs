@@ -149,27 +149,40 @@ impl<const D: usize> BoxTree<D> {
         nodes[node] = nodes[2 * node + 1].union(nodes[2 * node + 2]);
     }
 
-    /// All items, in an order that keeps neighbours together.
-    pub fn items(&self) -> &[u32] {
-        &self.items
-    }
-
     /// Every item whose box passes `touches`, and a few of their neighbours, in ascending order.
     pub fn candidates(&self, touches: impl Fn(&Bounds<D>) -> bool) -> Vec<u32> {
         let mut found = Vec::new();
-        let mut pending = vec![(0, self.items.as_slice())];
-        while let Some((node, items)) = pending.pop() {
-            if !touches(&self.nodes[node]) {
-                continue;
-            }
-            if items.len() <= LEAF_SIZE {
-                found.extend_from_slice(items);
-            } else {
-                let (lower, upper) = items.split_at(items.len() / 2);
-                pending.extend([(2 * node + 1, lower), (2 * node + 2, upper)]);
-            }
-        }
+        self.any(touches, |item| {
+            found.push(item);
+            false
+        });
         found.sort_unstable();
         found
+    }
+
+    /// Whether one of the [`Self::candidates`] passes `is_wanted`.
+    pub fn any(
+        &self,
+        touches: impl Fn(&Bounds<D>) -> bool,
+        mut is_wanted: impl FnMut(u32) -> bool,
+    ) -> bool {
+        touches(&self.nodes[0]) && self.any_in(0, &self.items, &touches, &mut is_wanted)
+    }
+
+    fn any_in(
+        &self,
+        node: usize,
+        items: &[u32],
+        touches: &impl Fn(&Bounds<D>) -> bool,
+        is_wanted: &mut impl FnMut(u32) -> bool,
+    ) -> bool {
+        if items.len() <= LEAF_SIZE {
+            return items.iter().any(|&item| is_wanted(item));
+        }
+        let (lower, upper) = items.split_at(items.len() / 2);
+        let mut any_in = |child: usize, items| {
+            touches(&self.nodes[child]) && self.any_in(child, items, touches, is_wanted)
+        };
+        any_in(2 * node + 1, lower) || any_in(2 * node + 2, upper)
     }
 }

@@ -1,7 +1,7 @@
-//! Points that are placed one by one, and whether there is room for another.
+//! Points that are placed one by one, and those of them that are near a place.
 
 use crate::mesh::boxes::Bounds;
-use crate::vector::{distance, mean};
+use crate::vector::{mean, squared_distance};
 
 const LEAF_SIZE: usize = 16;
 /// Points that coincide cannot be told apart by any number of divisions.
@@ -47,7 +47,7 @@ impl Crowd {
                     return points.push(point);
                 }
                 Node::Leaf(points) => {
-                    let mut quarters: [Vec<_>; 4] = Default::default();
+                    let mut quarters = [(); 4].map(|()| Vec::with_capacity(LEAF_SIZE));
                     for &point in &*points {
                         quarters[quarter(point, middle)].push(point);
                     }
@@ -67,17 +67,18 @@ impl Crowd {
         }
     }
 
-    /// Whether any point is at most `radius` from `centre`.
-    pub fn is_near(&self, centre: [f64; 2], radius: f64) -> bool {
-        self.is_near_in(0, centre, radius)
+    /// Adds to `found` the points that are at most `radius` from `centre`.
+    pub fn gather(&self, centre: [f64; 2], radius: f64, found: &mut Vec<[f64; 2]>) {
+        self.gather_in(0, centre, radius, found);
     }
 
-    fn is_near_in(&self, mut node: usize, centre: [f64; 2], radius: f64) -> bool {
+    fn gather_in(&self, mut node: usize, centre: [f64; 2], radius: f64, found: &mut Vec<[f64; 2]>) {
         loop {
             let (middle, first) = match self.nodes[node] {
                 Node::Divided { middle, first } => (middle, first),
                 Node::Leaf(ref points) => {
-                    return (points.iter()).any(|&point| distance(point, centre) <= radius);
+                    let is_near = |point: &&_| squared_distance(**point, centre) <= radius * radius;
+                    return found.extend(points.iter().filter(is_near));
                 }
             };
             let own = quarter(centre, middle);
@@ -85,8 +86,9 @@ impl Crowd {
             let reaches = |axis: usize| usize::from((centre[axis] - middle[axis]).abs() <= radius);
             let across = reaches(0) + 2 * reaches(1);
             if across != 0 {
-                let mut steps = (0..4).filter(|step| step & !across == 0);
-                return steps.any(|step| self.is_near_in(first + (own ^ step), centre, radius));
+                for step in (1..4).filter(|step| step & !across == 0) {
+                    self.gather_in(first + (own ^ step), centre, radius, found);
+                }
             }
             node = first + own;
         }
@@ -107,10 +109,13 @@ mod tests {
         points.extend((0..3000).map(|turn| spiral(f64::from(turn))));
         points[2..].iter().for_each(|&point| crowd.insert(point));
         for centre in (0..1000).map(|turn| spiral(3.01 * f64::from(turn) + 0.305)) {
-            let distances = points.iter().map(|&point| distance(point, centre));
-            let nearest = distances.fold(f64::INFINITY, f64::min);
-            assert!(crowd.is_near(centre, nearest));
-            assert!(!crowd.is_near(centre, 0.999 * nearest));
+            let radius = 0.3 * squared_distance(centre, [0.0; 2]).sqrt();
+            let mut near = points.clone();
+            near.retain(|&point| squared_distance(point, centre) <= radius * radius);
+            let mut found = Vec::new();
+            crowd.gather(centre, radius, &mut found);
+            assert_eq!(found.len(), near.len());
+            assert!(near.iter().all(|point| found.contains(point)));
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::vector::{along, difference, distance};
 fn cuts(
     length_cm: f64,
     point_at: impl Fn(f64) -> [f64; 2],
-    sizes: &SizeField,
+    sizes: &mut SizeField,
     pieces: impl Fn(f64) -> f64,
 ) -> Vec<f64> {
     // Each row is a position and ∫ ds / h up to it.
@@ -40,7 +40,7 @@ fn cuts(
 pub(super) fn divide_circle(
     centre_cm: [f64; 2],
     radius_cm: f64,
-    sizes: &SizeField,
+    sizes: &mut SizeField,
 ) -> Vec<[f64; 2]> {
     let heading = |share: f64| [(TAU * share).cos(), (TAU * share).sin()];
     let on_circle = |share: f64| along(centre_cm, heading(share), radius_cm);
@@ -63,7 +63,7 @@ pub(super) fn divide_circle(
 }
 
 /// A polygon's corners, with further points on its sides.
-pub(super) fn divide_polygon(corners_cm: &[[f64; 2]], sizes: &SizeField) -> Vec<[f64; 2]> {
+pub(super) fn divide_polygon(corners_cm: &[[f64; 2]], sizes: &mut SizeField) -> Vec<[f64; 2]> {
     let mut points = Vec::new();
     for [from, to] in sides(corners_cm) {
         let point_at = |share: f64| along(from, difference(to, from), share);
@@ -84,10 +84,12 @@ pub(super) struct Skeleton {
     pub has_axis: bool,
     pub outline: Polygon,
     pub cladding: Option<Polygon>,
+    /// What is inside the outline: the axis, and the edges of each loop.
+    within: Vec<Segments>,
 }
 
 impl Skeleton {
-    pub fn new(outline: Polygon, cladding: Option<Polygon>, sizes: &SizeField) -> Self {
+    pub fn new(outline: Polygon, cladding: Option<Polygon>, sizes: &mut SizeField) -> Self {
         const AXIS: [f64; 2] = [0.0; 2];
         let depth_cm = sizes
             .at(AXIS)
@@ -107,6 +109,7 @@ impl Skeleton {
             has_axis,
             outline,
             cladding,
+            within: Vec::from_iter(has_axis.then(|| Segments::new(vec![[AXIS; 2]]))),
         }
     }
 
@@ -115,8 +118,24 @@ impl Skeleton {
         self.cladding.as_ref().unwrap_or(&self.outline)
     }
 
+    /// How many of the first edges are those of the outline and then of the cladding.
+    pub fn border_edges(&self) -> usize {
+        let borders = [Some(&self.outline), self.cladding.as_ref()].into_iter();
+        borders
+            .flatten()
+            .map(|border| border.corners_cm().len())
+            .sum()
+    }
+
+    /// Which corner of [`Self::outermost`] a point is, if any.
+    pub fn outermost_corner(&self, point: usize) -> Option<usize> {
+        let end = usize::from(self.has_axis) + self.border_edges();
+        let corners = end - self.outermost().corners_cm().len()..end;
+        corners.contains(&point).then(|| point - corners.start)
+    }
+
     /// Adds a region's border, wherever it is inside the outline and clear of what is there.
-    pub fn follow(&mut self, region: &Region, sizes: &SizeField) {
+    pub fn follow(&mut self, region: &Region, sizes: &mut SizeField) {
         for (centre_cm, radius_cm) in region.circles() {
             self.add_loop(&divide_circle(centre_cm, radius_cm, sizes));
         }
@@ -134,16 +153,18 @@ impl Skeleton {
     }
 
     fn add_loop(&mut self, corners_cm: &[[f64; 2]]) {
-        let axis = self.has_axis.then_some([0, 0]);
-        let ends = self.edges.iter().copied().chain(axis);
-        let present = Segments::new(
-            ends.map(|edge| edge.map(|point| self.points_cm[point]))
-                .collect(),
-        );
+        let first_edge = self.edges.len();
         let mut numbers = vec![None; corners_cm.len()];
+        // A run of sides that are clear of the outline is on one side of it.
+        let mut is_inside = None;
         for (index, side) in sides(corners_cm).enumerate() {
-            if !self.outline.contains(side[0])
-                || present.come_near(side, 0.25 * distance(side[0], side[1]))
+            let clearance_cm = 0.25 * distance(side[0], side[1]);
+            if self.outline.sides.come_near(side, clearance_cm) {
+                is_inside = None;
+                continue;
+            }
+            if !*is_inside.get_or_insert_with(|| self.outline.contains(side[0]))
+                || (self.within.iter()).any(|present| present.come_near(side, clearance_cm))
             {
                 continue;
             }
@@ -155,5 +176,8 @@ impl Skeleton {
             });
             self.edges.push(edge);
         }
+        let ends = |edge: &[usize; 2]| edge.map(|point| self.points_cm[point]);
+        let added = self.edges[first_edge..].iter().map(ends).collect();
+        self.within.push(Segments::new(added));
     }
 }

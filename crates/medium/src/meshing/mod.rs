@@ -1,27 +1,30 @@
 //! Meshes of our own making: an outline filled with triangles, and solids of tetrahedra.
 //!
-//! An outline is meshed in four steps. Its curves are cut into segments of the wanted length
-//! (`curves`), a front of points fills it, the points are smoothed, and Delaunay refinement removes
-//! the thin triangles that are left (`fill`).
+//! An outline is meshed in five steps. Its curves are cut into segments of the wanted length
+//! (`curves`), points fill it (`front`), they are joined into triangles (`connect`) and smoothed
+//! (`fill`), and Delaunay refinement removes the thin triangles that are left (`refine`).
 
+mod connect;
 mod crowd;
 mod curves;
 mod fill;
+mod front;
 mod offset;
+mod order;
 pub(crate) mod polygon;
+mod refine;
 mod sizes;
 mod solids;
-mod survey;
+mod triangulation;
 
 use std::f64::consts::{PI, TAU};
 
 use crate::error::{MediumError, Part, Result, check_range, show};
 use crate::mesh::TriangleMesh;
+use curves::Skeleton;
 use polygon::Polygon;
 pub use sizes::{Refinement, Region};
 use sizes::{SizeField, UNIT_TRIANGLE_AREA};
-pub use survey::PlaneDraft;
-use survey::Survey;
 
 /// The greatest number of triangles that an outline is cut into.
 pub const MAX_MESHED_TRIANGLES: usize = 1_000_000;
@@ -155,7 +158,7 @@ impl Border {
         }
     }
 
-    fn divided(&self, sizes: &SizeField) -> Polygon {
+    fn divided(&self, sizes: &mut SizeField) -> Polygon {
         Polygon::new(match self {
             Border::Circle { radius_cm } => curves::divide_circle([0.0; 2], *radius_cm, sizes),
             Border::Polygon(polygon) => curves::divide_polygon(polygon.corners_cm(), sizes),
@@ -178,21 +181,6 @@ impl MeshPlan {
     /// Meshes the outline. The same plan always gives the same mesh. No angle is below about 25°,
     /// except near a sharper corner or a very short side of a polygon.
     pub fn mesh(&self) -> Result<PlaneMesh> {
-        self.survey()?.mesh()
-    }
-
-    /// About how many triangles [`Self::mesh`] gives, known at once.
-    pub fn expected_triangles(&self) -> Result<usize> {
-        Ok(self.survey()?.expected_triangles as usize)
-    }
-
-    /// A quick likeness of [`Self::mesh`], with edges `coarsening` times as long. A faulty plan has
-    /// none, and nor has one whose triangles mostly line its curves, since it would be no quicker.
-    pub fn draft(&self, coarsening: f64) -> Option<PlaneDraft> {
-        self.survey().ok()?.draft(coarsening)
-    }
-
-    fn survey(&self) -> Result<Survey<'_>> {
         let outline = Border::new(&self.outline)?;
         self.check(outline.reach_cm())?;
         let cladding = (self.cladding_width_cm > 0.0)
@@ -204,7 +192,7 @@ impl MeshPlan {
             .iter()
             .filter(|region| region.border_distance_cm([0.0; 2]) < outline.reach_cm())
             .collect();
-        let sizes = self.size_field(&outline, outermost, &conforming);
+        let mut sizes = self.size_field(&outline, outermost, &conforming);
 
         // Triangles along a curve cannot be much longer than a thin ring is wide.
         let ring_edge_cm = if cladding.is_some() {
@@ -218,32 +206,28 @@ impl MeshPlan {
                 .map(|region| region.perimeter_cm())
                 .sum::<f64>()
                 / self.edge_length_cm;
+        // The edges of a narrow part are split, to twice their number or more.
         let in_bulk = (outermost.area_cm2() / (UNIT_TRIANGLE_AREA * self.edge_length_cm.powi(2)))
-            .max(outermost.perimeter_cm() / self.edge_length_cm);
+            .max(2.0 * outermost.perimeter_cm() / self.edge_length_cm);
         let added = sizes.added_triangles(outermost.area_cm2(), outermost.reach_cm());
         let expected = in_bulk + along_curves + added;
         if expected > MAX_MESHED_TRIANGLES as f64 {
-            return Err(too_many_triangles(&format!("about {expected:.1e}")));
+            let count =
+                format!("about {expected:.1e} triangles, and the limit is {MAX_MESHED_TRIANGLES}");
+            return Err(too_fine(&count));
         }
 
-        Ok(Survey {
-            outline,
-            cladding,
-            conforming,
+        let sizes = &mut sizes;
+        let mut skeleton = Skeleton::new(
+            outline.divided(sizes),
+            cladding.as_ref().map(|ring| ring.divided(sizes)),
             sizes,
-            expected_inside: in_bulk + added,
-            expected_triangles: expected,
-        })
-    }
-
-    /// Fewer triangles than [`Self::mesh`] gives, known at once: most of those that fit into the
-    /// outline away from its edge. A faulty plan has none.
-    pub fn least_triangles(&self) -> usize {
-        let edge_cm = self.edge_length_cm;
-        self.survey().map_or(0, |Survey { outline, sizes, .. }| {
-            let inner_cm2 = outline.area_cm2() - outline.perimeter_cm() * edge_cm;
-            (sizes.least_filling() * inner_cm2 / (UNIT_TRIANGLE_AREA * edge_cm * edge_cm)) as usize
-        })
+        );
+        for region in conforming {
+            skeleton.follow(region, sizes);
+        }
+        let finest_cm = sizes.least_cm().min(ring_edge_cm);
+        fill::triangulate(&skeleton, sizes, finest_cm, expected as usize)
     }
 
     fn check(&self, reach_cm: f64) -> Result<()> {
@@ -322,9 +306,18 @@ impl MeshPlan {
     }
 }
 
-fn too_many_triangles(count: &str) -> MediumError {
+fn too_fine(count: &str) -> MediumError {
     shape_error(format!(
-        "the mesh would have {count} triangles, and the limit is {MAX_MESHED_TRIANGLES}; \
-         choose longer edges, smaller refinements or a wider cladding"
+        "the mesh would have {count}; choose longer edges, smaller refinements or a wider cladding"
     ))
+}
+
+fn too_many_triangles() -> MediumError {
+    too_fine(&format!(
+        "too many triangles, and the limit is {MAX_MESHED_TRIANGLES}"
+    ))
+}
+
+fn cannot_mesh(reason: impl std::fmt::Display) -> MediumError {
+    shape_error(format!("the outline cannot be meshed: {reason}"))
 }

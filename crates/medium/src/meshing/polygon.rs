@@ -1,5 +1,6 @@
 //! Closed polygons, and sets of segments that can be searched by position.
 
+use super::triangulation::turn;
 use super::{FINEST_DETAIL, MAX_POLYGON_CORNERS, check_length, check_position, shape_error};
 use crate::error::{MediumError, Part, Result, show};
 use crate::mesh::boxes::{Bounds, BoxTree};
@@ -76,7 +77,16 @@ impl Segments {
     }
 
     pub fn come_near(&self, segment: Segment, clearance: f64) -> bool {
-        self.near(segment, clearance).next().is_some()
+        let around = Bounds::around(segment).grown(clearance);
+        self.any_in(&around, |other| gap(segment, self.list[other]) < clearance)
+    }
+
+    /// Whether one of those whose boxes overlap `around` passes `is_wanted`.
+    fn any_in(&self, around: &Bounds<2>, is_wanted: impl Fn(usize) -> bool) -> bool {
+        let touches = |bounds: &Bounds<2>| bounds.overlaps(around);
+        self.tree.any(touches, |item| {
+            touches(&Bounds::around(self.list[item as usize])) && is_wanted(item as usize)
+        })
     }
 }
 
@@ -149,6 +159,10 @@ impl Polygon {
             .sum()
     }
 
+    pub fn bounds(&self) -> Bounds<2> {
+        Bounds::around(self.corners_cm.iter().copied())
+    }
+
     pub fn reach_cm(&self) -> f64 {
         reach(&self.corners_cm)
     }
@@ -172,6 +186,27 @@ impl Polygon {
             .count()
             % 2
             == 1
+    }
+
+    /// Whether all of a step is inside, if it starts inside or at `corner`.
+    pub fn stays_inside(&self, step: Segment, corner: Option<usize>) -> bool {
+        let [start, end] = step;
+        let sides = &self.sides.list;
+        let own = corner.map(|corner| [(corner + sides.len() - 1) % sides.len(), corner]);
+        if let Some([before, after]) = own {
+            let (from, to) = (sides[before][0], sides[after][1]);
+            let is_left = [turn(from, start, end) > 0.0, turn(start, to, end) > 0.0];
+            let is_convex = turn(from, start, to) > 0.0;
+            if is_left == [false; 2] || is_convex && is_left != [true; 2] {
+                return false;
+            }
+        }
+        !self.sides.any_in(&Bounds::around(step), |side| {
+            let [from, to] = sides[side];
+            !own.is_some_and(|own| own.contains(&side))
+                && turn(from, to, start) * turn(from, to, end) <= 0.0
+                && turn(start, end, from) * turn(start, end, to) <= 0.0
+        })
     }
 }
 

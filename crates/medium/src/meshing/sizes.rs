@@ -4,10 +4,13 @@ use std::f64::consts::{PI, TAU};
 
 use super::{check_position, shape_error};
 use crate::error::{Result, show};
-use crate::vector::distance;
+use crate::vector::{distance, squared_distance};
 
 /// How much edges lengthen per distance from a refined region.
 const GRADING: f64 = 0.3;
+/// Of more refinements than this, only those within so many edges are asked.
+const FEW_REFINEMENTS: usize = 4;
+const NEARBY_EDGES: f64 = 5.0;
 /// The area of an equilateral triangle with sides of 1.
 pub(super) const UNIT_TRIANGLE_AREA: f64 = 0.433_012_701_892_219_3;
 
@@ -175,8 +178,16 @@ impl Region {
 pub(super) struct SizeField {
     base_cm: f64,
     refinements: Vec<Refinement>,
-    /// A draft has all lengths so many times as long.
-    coarsening: f64,
+    /// The refinements that can decide h around the last point asked for, since the next is mostly close.
+    nearby: Vec<Refinement>,
+    nearby_centre_cm: [f64; 2],
+    nearby_radius_cm: f64,
+}
+
+impl Refinement {
+    fn wanted_cm(&self, point: [f64; 2]) -> f64 {
+        self.edge_length_cm + GRADING * self.region.signed_distance_cm(point).max(0.0)
+    }
 }
 
 impl SizeField {
@@ -184,31 +195,44 @@ impl SizeField {
         refinements.retain(|refinement| refinement.edge_length_cm < base_cm);
         Self {
             base_cm,
+            nearby: Vec::new(),
             refinements,
-            coarsening: 1.0,
+            nearby_centre_cm: [0.0; 2],
+            nearby_radius_cm: 0.0,
         }
     }
 
-    pub fn coarsened(self, coarsening: f64) -> Self {
-        Self { coarsening, ..self }
-    }
-
-    pub fn at(&self, point: [f64; 2]) -> f64 {
-        let wanted = |near: &Refinement| {
-            near.edge_length_cm + GRADING * near.region.signed_distance_cm(point).max(0.0)
-        };
-        let lengths = self.refinements.iter().map(wanted);
-        self.coarsening * lengths.fold(self.base_cm, f64::min)
-    }
-
-    /// A mesh has at least this share of the equilateral triangles of the wanted size that would
-    /// fill it. An even size gives one lattice. Grading breaks that up, and leaves about 0.9.
-    pub fn least_filling(&self) -> f64 {
-        if self.refinements.is_empty() {
-            0.98
-        } else {
-            0.8
+    #[inline]
+    pub fn at(&mut self, point: [f64; 2]) -> f64 {
+        if self.refinements.len() <= FEW_REFINEMENTS {
+            return self.among(&self.refinements, point);
         }
+        if squared_distance(point, self.nearby_centre_cm) < self.nearby_radius_cm.powi(2) {
+            let length_cm = self.among(&self.nearby, point);
+            // Where edges are much shorter, fewer refinements are near.
+            if 2.0 * NEARBY_EDGES * length_cm > self.nearby_radius_cm {
+                return length_cm;
+            }
+        }
+        self.look_around(point)
+    }
+
+    #[inline]
+    fn among(&self, refinements: &[Refinement], point: [f64; 2]) -> f64 {
+        let lengths = refinements.iter().map(|near| near.wanted_cm(point));
+        lengths.fold(self.base_cm, f64::min)
+    }
+
+    fn look_around(&mut self, point: [f64; 2]) -> f64 {
+        let here_cm = self.among(&self.refinements, point);
+        (self.nearby_centre_cm, self.nearby_radius_cm) = (point, NEARBY_EDGES * here_cm);
+        // Within that radius, no wanted length changes by more than this.
+        let change_cm = GRADING * self.nearby_radius_cm;
+        let greatest_cm = self.base_cm.min(here_cm + change_cm);
+        let can_decide = |near: &&Refinement| near.wanted_cm(point) - change_cm <= greatest_cm;
+        self.nearby.clear();
+        (self.nearby).extend(self.refinements.iter().filter(can_decide));
+        here_cm
     }
 
     pub fn least_cm(&self) -> f64 {
@@ -232,5 +256,27 @@ impl SizeField {
                 * (edge_cm.powi(-2) - self.base_cm.powi(-2)).max(0.0)
         };
         self.refinements.iter().map(added).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearby_refinements_give_what_all_of_them_give() {
+        let spiral = |turn: f64| [turn.cos(), turn.sin()].map(|x| x * (-0.1 * turn).exp());
+        let refinement = |step: u32| Refinement {
+            region: Region::Disk {
+                centre_cm: spiral(f64::from(step)),
+                radius_cm: 0.1 * 0.9_f64.powi(step as i32),
+            },
+            edge_length_cm: 0.003 * 0.9_f64.powi(step as i32) * f64::from(1 + step % 4),
+        };
+        let mut sizes = SizeField::new(0.05, (0..64).map(refinement).collect());
+        let inwards = (0..20_000).map(|step| spiral(0.0035 * f64::from(step)));
+        for point in inwards.clone().chain(inwards.rev()) {
+            assert_eq!(sizes.at(point), sizes.among(&sizes.refinements, point));
+        }
     }
 }

@@ -48,15 +48,34 @@ fn polygon(corners: &[[f64; 2]], edge_length_cm: f64, cladding_width_cm: f64) ->
     }
 }
 
+/// The two angles that face an edge sum to at most 180°, unless it is the outline's.
+fn assert_delaunay(PlaneMesh { mesh, is_cladding }: &PlaneMesh) {
+    let facing = |triangle: usize, edge: usize| {
+        let corners = mesh.corners_cm(triangle);
+        let [a, b, c] = [0, 1, 2].map(|step| corners[(edge + step) % 3]);
+        let along = (a[0] - c[0]) * (b[0] - c[0]) + (a[1] - c[1]) * (b[1] - c[1]);
+        (2.0 * mesh.area_cm2(triangle)).atan2(along)
+    };
+    for (triangle, neighbours) in mesh.neighbours().iter().enumerate() {
+        for (edge, other) in neighbours.iter().enumerate() {
+            let other = other.map(|other| other as usize);
+            let Some(other) = other.filter(|&other| is_cladding[other] == is_cladding[triangle])
+            else {
+                continue;
+            };
+            let is_back = |&back: &Option<u32>| back == Some(triangle as u32);
+            let back = mesh.neighbours()[other].iter().position(is_back).unwrap();
+            assert!(facing(triangle, edge) + facing(other, back) < PI + 1e-6);
+        }
+    }
+}
+
 /// Checks the area, that there is no hole (Euler's formula), and that the cladding is all around.
 fn check_polygon(corners: &[[f64; 2]], edge_length_cm: f64, cladding_width_cm: f64) {
     let plane = polygon(corners, edge_length_cm, cladding_width_cm)
         .mesh()
         .unwrap();
-    assert!(
-        polygon(corners, edge_length_cm, cladding_width_cm).least_triangles()
-            < plane.is_cladding.len()
-    );
+    assert_delaunay(&plane);
     let next = |corner: usize| corners[(corner + 1) % corners.len()];
     let twice_area: f64 = corners
         .iter()
@@ -305,73 +324,53 @@ proptest! {
 }
 
 #[test]
-fn the_least_number_of_triangles_is_near_the_true_one() {
-    let square = Outline::Rectangle {
-        width_cm: 2.0,
-        height_cm: 2.0,
-    };
-    for outline in [Outline::Disk { radius_cm: 1.0 }, square] {
-        let plan = MeshPlan::new(outline, 0.03);
-        let share = plan.least_triangles() as f64 / plan.mesh().unwrap().is_cladding.len() as f64;
-        assert!((0.9..0.98).contains(&share), "{share}");
+fn a_cladding_far_thinner_than_the_edges_has_good_triangles() {
+    let square = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]];
+    let plane = polygon(&square, 1.0, 3e-4).mesh().unwrap();
+    assert_close(areas(&plane)[1], 1.0006 * 1.0006 - 1.0, 1e-9);
+    assert!(least_angle_deg(&plane.mesh) >= 25.0);
+}
+
+#[test]
+fn a_sharp_corner_is_not_refined_without_end() {
+    let wedge = [[0.0, 0.0], [1.0, 0.0], [1.0, 0.1]];
+    for cladding_width_cm in [0.0, 0.1] {
+        check_polygon(&wedge, 0.05, cladding_width_cm);
+        let mesh = polygon(&wedge, 0.05, cladding_width_cm)
+            .mesh()
+            .unwrap()
+            .mesh;
+        // The wedge is 0.005 wide at one edge length from its tip.
+        let shortest = (0..mesh.triangles().len()).map(|triangle| sorted_edges(&mesh, triangle)[0]);
+        assert!(shortest.fold(1.0, f64::min) > 5e-4);
     }
 }
 
 #[test]
-fn a_draft_gives_fewer_triangles_than_its_mesh_has() {
-    let corner = |step: u32| {
-        let (sine, cosine) = (f64::from(step) * std::f64::consts::TAU / 2000.0).sin_cos();
-        [cosine, sine]
+fn a_narrow_slit_takes_no_triangles() {
+    let count = |gap: f64| {
+        let slit = [[0.0, 0.5], [0.0, -0.25], [gap, -0.25], [gap, 0.4]];
+        let rest = [[1.0, 0.4], [1.0, -1.0], [-1.0, -1.0], [-1.0, 0.5]];
+        let corners = [slit, rest].concat();
+        check_polygon(&corners, 0.1, 0.0);
+        polygon(&corners, 0.1, 0.0)
+            .mesh()
+            .unwrap()
+            .is_cladding
+            .len()
     };
-    let corners_cm = (0..2000).map(corner).collect();
-    // Corners force triangles that do not grow with the coarsening.
-    for (outline, is_to_scale) in [
-        (Outline::Disk { radius_cm: 1.0 }, true),
-        (Outline::Polygon { corners_cm }, false),
-    ] {
-        // Refinements that lie inside, overlap and overhang.
-        for centres_cm in [&[][..], &[0.2], &[0.2, 0.3], &[1.2]] {
-            let mut plan = MeshPlan::new(outline.clone(), 0.03);
-            plan.refinements
-                .extend(centres_cm.iter().map(|&x| Refinement {
-                    region: Region::Disk {
-                        centre_cm: [x, 0.0],
-                        radius_cm: 0.4,
-                    },
-                    edge_length_cm: 0.01,
-                }));
-            let (draft, mesh) = (plan.draft(2.0).unwrap(), plan.mesh().unwrap());
-            let triangles = mesh.is_cladding.len() as f64;
-            assert!((draft.least_triangles as f64) < triangles);
-            assert_eq!(draft.is_to_scale, is_to_scale, "{centres_cm:?}");
-            if is_to_scale {
-                assert!(draft.least_triangles as f64 > 0.65 * triangles);
-            }
-        }
-    }
-    // A thin ring needs its triangles at any size.
-    let mut plan = MeshPlan::new(Outline::Disk { radius_cm: 1.0 }, 0.03);
-    plan.cladding_width_cm = 0.001;
-    assert!(plan.draft(2.0).is_none());
+    // Only its blind end is a small detail.
+    assert!(count(1e-4) < count(0.1) + 300);
 }
 
 #[test]
-fn the_least_numbers_of_triangles_hold_where_grading_breaks_up_the_lattice() {
-    for step in 0..12 {
-        let share = f64::from(step) / 12.0;
-        let mut plan = MeshPlan::new(
-            Outline::Disk { radius_cm: 1.0 },
-            [0.2, 0.02][step as usize % 2],
-        );
-        plan.refinements.push(Refinement {
-            region: Region::Disk {
-                centre_cm: [1.2 * share, 0.3 * share],
-                radius_cm: 0.7 - 0.4 * share,
-            },
-            edge_length_cm: 0.01 + 0.005 * share,
-        });
-        let triangles = plan.mesh().unwrap().is_cladding.len();
-        assert!(plan.least_triangles() < triangles);
-        assert!(plan.draft(1.5).unwrap().least_triangles < triangles);
-    }
+fn refinement_stops_at_the_limit() {
+    let needle = polygon(&[[0.0, 0.0], [1.0, 0.0], [1.0, 1e-5]], 1e-5, 0.0);
+    assert!(
+        needle
+            .mesh()
+            .unwrap_err()
+            .cause
+            .contains("too many triangles")
+    );
 }
