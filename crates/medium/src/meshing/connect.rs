@@ -210,6 +210,7 @@ mod tests {
     use std::f64::consts::TAU;
 
     use super::*;
+    use crate::meshing::curves::Ruler;
     use crate::meshing::polygon::Polygon;
     use crate::meshing::sizes::SizeField;
     use crate::meshing::triangulation::is_in_circle;
@@ -218,7 +219,8 @@ mod tests {
     /// A square of side 16 whose sides are not divided, with these further points and walls.
     fn square(points: &[[f64; 2]], walls: &[[usize; 2]]) -> Result<Connected> {
         let outline = Polygon::new(vec![[1.0, 1.0], [17.0, 1.0], [17.0, 17.0], [1.0, 17.0]]);
-        let mut skeleton = Skeleton::new(outline, None, &mut SizeField::new(1.0, Vec::new()));
+        let mut sizes = SizeField::new(1.0, Vec::new());
+        let mut skeleton = Skeleton::new(outline, None, &mut Ruler::new(&mut sizes));
         skeleton.points_cm.extend(points);
         (skeleton.edges).extend(walls.iter().map(|wall| wall.map(|point| 4 + point)));
         connect(&skeleton.points_cm, &skeleton)

@@ -4,17 +4,40 @@ use std::f64::consts::{PI, TAU};
 
 use super::polygon::{Polygon, Segments, enclosed_area, rectangle, sides};
 use super::sizes::{Region, SizeField};
+use super::{MAX_MESHED_TRIANGLES, too_many_triangles};
+use crate::error::Result;
 use crate::numerics::bracket;
 use crate::vector::{along, difference, distance};
+
+/// The wanted lengths, and a limit on the pieces of all curves together. The estimate of a plan
+/// does not see every long curve with short edges, and such a one would fill the memory.
+pub(super) struct Ruler<'a> {
+    sizes: &'a mut SizeField,
+    spare_pieces: f64,
+}
+
+impl<'a> Ruler<'a> {
+    pub fn new(sizes: &'a mut SizeField) -> Self {
+        // A polygon of n sides holds at least n − 2 triangles.
+        let spare_pieces = (MAX_MESHED_TRIANGLES + 2) as f64;
+        Self {
+            sizes,
+            spare_pieces,
+        }
+    }
+}
 
 /// Where to cut a curve so that all pieces are equally long in units of the wanted edge length.
 /// Positions are shares of the curve, from 0 up to but without 1; `pieces` rounds their number.
 fn cuts(
     length_cm: f64,
     point_at: impl Fn(f64) -> [f64; 2],
-    sizes: &mut SizeField,
+    Ruler {
+        sizes,
+        spare_pieces,
+    }: &mut Ruler,
     pieces: impl Fn(f64) -> f64,
-) -> Vec<f64> {
+) -> Result<Vec<f64>> {
     // Each row is a position and ∫ ds / h up to it.
     let mut table = vec![(0.0, 0.0)];
     let (mut position, mut edges) = (0.0, 0.0);
@@ -24,30 +47,34 @@ fn cuts(
             1.0,
         );
         edges += (next - position) * length_cm / sizes.at(point_at(0.5 * (position + next)));
+        if edges > *spare_pieces {
+            return Err(too_many_triangles());
+        }
         position = next;
         table.push((position, edges));
     }
     // The slack keeps a length that divides evenly from gaining a piece by rounding.
     let count = pieces(edges * (1.0 - 1e-9));
+    *spare_pieces -= count;
     let position_of = |cut: usize| {
         let (row, share) = bracket(&table, |row| row.1, edges * cut as f64 / count);
         table[row].0 + share * (table[row + 1].0 - table[row].0)
     };
-    (0..count as usize).map(position_of).collect()
+    Ok((0..count as usize).map(position_of).collect())
 }
 
 /// The corners of a polygon that stands for a circle and has exactly its area.
 pub(super) fn divide_circle(
     centre_cm: [f64; 2],
     radius_cm: f64,
-    sizes: &mut SizeField,
-) -> Vec<[f64; 2]> {
+    ruler: &mut Ruler,
+) -> Result<Vec<[f64; 2]>> {
     let heading = |share: f64| [(TAU * share).cos(), (TAU * share).sin()];
     let on_circle = |share: f64| along(centre_cm, heading(share), radius_cm);
     // A multiple of four keeps the symmetry between x and y.
-    let shares = cuts(TAU * radius_cm, on_circle, sizes, |edges| {
+    let shares = cuts(TAU * radius_cm, on_circle, ruler, |edges| {
         4.0 * (edges / 4.0).ceil()
-    });
+    })?;
     let count = shares.len();
     // A chord over the angle θ encloses its sector's area if its ends lie at √(θ / sin θ) radii.
     let corner = |cut: usize| {
@@ -57,23 +84,22 @@ pub(super) fn divide_circle(
     };
     let unit: Vec<[f64; 2]> = (0..count).map(corner).collect();
     let scale = radius_cm * (PI / enclosed_area(&unit)).sqrt();
-    unit.into_iter()
-        .map(|corner| along(centre_cm, corner, scale))
-        .collect()
+    let placed = |corner| along(centre_cm, corner, scale);
+    Ok(unit.into_iter().map(placed).collect())
 }
 
 /// A polygon's corners, with further points on its sides.
-pub(super) fn divide_polygon(corners_cm: &[[f64; 2]], sizes: &mut SizeField) -> Vec<[f64; 2]> {
+pub(super) fn divide_polygon(corners_cm: &[[f64; 2]], ruler: &mut Ruler) -> Result<Vec<[f64; 2]>> {
     let mut points = Vec::new();
     for [from, to] in sides(corners_cm) {
         let point_at = |share: f64| along(from, difference(to, from), share);
         points.extend(
-            cuts(distance(from, to), point_at, sizes, f64::ceil)
+            cuts(distance(from, to), point_at, ruler, f64::ceil)?
                 .into_iter()
                 .map(point_at),
         );
     }
-    points
+    Ok(points)
 }
 
 /// The fixed points and edges. No two edges cross.
@@ -89,9 +115,10 @@ pub(super) struct Skeleton {
 }
 
 impl Skeleton {
-    pub fn new(outline: Polygon, cladding: Option<Polygon>, sizes: &mut SizeField) -> Self {
+    pub fn new(outline: Polygon, cladding: Option<Polygon>, ruler: &mut Ruler) -> Self {
         const AXIS: [f64; 2] = [0.0; 2];
-        let depth_cm = sizes
+        let depth_cm = ruler
+            .sizes
             .at(AXIS)
             .min(outline.area_cm2() / outline.perimeter_cm());
         let has_axis =
@@ -135,9 +162,9 @@ impl Skeleton {
     }
 
     /// Adds a region's border, wherever it is inside the outline and clear of what is there.
-    pub fn follow(&mut self, region: &Region, sizes: &mut SizeField) {
+    pub fn follow(&mut self, region: &Region, ruler: &mut Ruler) -> Result<()> {
         for (centre_cm, radius_cm) in region.circles() {
-            self.add_loop(&divide_circle(centre_cm, radius_cm, sizes));
+            self.add_loop(&divide_circle(centre_cm, radius_cm, ruler)?);
         }
         if let Region::Rectangle {
             centre_cm,
@@ -147,9 +174,10 @@ impl Skeleton {
         {
             self.add_loop(&divide_polygon(
                 &rectangle(centre_cm, width_cm, height_cm),
-                sizes,
-            ));
+                ruler,
+            )?);
         }
+        Ok(())
     }
 
     fn add_loop(&mut self, corners_cm: &[[f64; 2]]) {

@@ -21,7 +21,7 @@ use std::f64::consts::{PI, TAU};
 
 use crate::error::{MediumError, Part, Result, check_range, show};
 use crate::mesh::TriangleMesh;
-use curves::Skeleton;
+use curves::{Ruler, Skeleton};
 use polygon::Polygon;
 pub use sizes::{Refinement, Region};
 use sizes::{SizeField, UNIT_TRIANGLE_AREA};
@@ -158,11 +158,12 @@ impl Border {
         }
     }
 
-    fn divided(&self, sizes: &mut SizeField) -> Polygon {
-        Polygon::new(match self {
-            Border::Circle { radius_cm } => curves::divide_circle([0.0; 2], *radius_cm, sizes),
-            Border::Polygon(polygon) => curves::divide_polygon(polygon.corners_cm(), sizes),
-        })
+    fn divided(&self, ruler: &mut Ruler) -> Result<Polygon> {
+        match self {
+            Border::Circle { radius_cm } => curves::divide_circle([0.0; 2], *radius_cm, ruler),
+            Border::Polygon(polygon) => curves::divide_polygon(polygon.corners_cm(), ruler),
+        }
+        .map(Polygon::new)
     }
 }
 
@@ -217,17 +218,20 @@ impl MeshPlan {
             return Err(too_fine(&count));
         }
 
-        let sizes = &mut sizes;
+        let ruler = &mut Ruler::new(&mut sizes);
         let mut skeleton = Skeleton::new(
-            outline.divided(sizes),
-            cladding.as_ref().map(|ring| ring.divided(sizes)),
-            sizes,
+            outline.divided(ruler)?,
+            cladding
+                .as_ref()
+                .map(|ring| ring.divided(ruler))
+                .transpose()?,
+            ruler,
         );
         for region in conforming {
-            skeleton.follow(region, sizes);
+            skeleton.follow(region, ruler)?;
         }
         let finest_cm = sizes.least_cm().min(ring_edge_cm);
-        fill::triangulate(&skeleton, sizes, finest_cm, expected as usize)
+        fill::triangulate(&skeleton, &mut sizes, finest_cm, expected as usize)
     }
 
     fn check(&self, reach_cm: f64) -> Result<()> {

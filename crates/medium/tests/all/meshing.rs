@@ -374,3 +374,43 @@ fn refinement_stops_at_the_limit() {
             .contains("too many triangles")
     );
 }
+
+#[test]
+fn borders_with_too_many_edges_are_refused_before_they_are_cut() {
+    let circle = |x: f64, radius_cm| Region::Disk {
+        centre_cm: [x, 0.0],
+        radius_cm,
+    };
+    let refined = |region, edge_length_cm| {
+        vec![Refinement {
+            region,
+            edge_length_cm,
+        }]
+    };
+    let tooth = |x: f64| [[x, 0.0], [x, 400.0], [x + 2e-3, 400.0], [x + 2e-3, 0.0]];
+    let mut comb = Vec::from_iter((0..400).map(f64::from).flat_map(tooth));
+    comb.extend([[400.0, 0.0], [400.0, -2e-3], [0.0, -2e-3]]);
+    // They would have 3e10, 5e7 and 1e7 edges.
+    for plan in [
+        MeshPlan {
+            conforming: vec![circle(1e4, 1e4)],
+            ..MeshPlan::new(Outline::Disk { radius_cm: 1e-6 }, 1e4)
+        },
+        MeshPlan {
+            conforming: vec![circle(100.0, 99.5)],
+            refinements: refined(circle(200.0, 50.0), 2e-6),
+            ..MeshPlan::new(Outline::Disk { radius_cm: 1.0 }, 0.1)
+        },
+        MeshPlan {
+            refinements: refined(circle(0.0, 1e3), 0.03),
+            ..polygon(&comb, 40.0, 0.0)
+        },
+    ] {
+        assert!(
+            plan.mesh()
+                .unwrap_err()
+                .cause
+                .contains("too many triangles")
+        );
+    }
+}
