@@ -96,17 +96,20 @@ impl Refiner<'_> {
         }
     }
 
-    /// Whether an edge is short because it spans a sharp corner. Repairs there would lead on to
-    /// ever smaller ones (Miller, Pav and Walkington 2003).
+    /// Whether an edge is short because it spans a corner below the least angle. Repairs there
+    /// would lead on to ever smaller ones (Miller, Pav and Walkington 2003).
     fn is_forced(&self, edge: Edge) -> bool {
         let mesh = &*self.mesh;
         let ends = [mesh.start(edge), mesh.end(edge)];
-        let is_equally_far = |&tip: &u32| {
-            let [a, b] = ends.map(|end| distance(mesh.position(end), mesh.position(tip)));
-            self.tips.get(&ends[1]) == Some(&tip) && (a - b).abs() < 1e-3 * a
+        let spans = |&tip: &u32| {
+            let [from, to] = ends.map(|end| mesh.position(end));
+            let [a, b] = [from, to].map(|end| distance(end, mesh.position(tip)));
+            self.tips.get(&ends[1]) == Some(&tip)
+                && (a - b).abs() < 1e-3 * a
+                && distance(from, to) < 2.0 * a * (0.5 * LEAST_ANGLE_DEG).to_radians().sin()
         };
         mesh.is_wall(edge.next()) && mesh.is_wall(edge.previous())
-            || self.tips.get(&ends[0]).is_some_and(is_equally_far)
+            || self.tips.get(&ends[0]).is_some_and(spans)
     }
 
     /// Searches the triangles that the new point would replace for its place, and for walls.

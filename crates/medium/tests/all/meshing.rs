@@ -414,3 +414,16 @@ fn borders_with_too_many_edges_are_refused_before_they_are_cut() {
         );
     }
 }
+
+#[test]
+fn corners_above_the_least_angle_make_no_thin_triangles() {
+    for degrees in 26..60 {
+        let (sine, cosine) = f64::from(degrees).to_radians().sin_cos();
+        let corners = [[0.0, 0.0], [1.0, 0.0], [0.9 * cosine, 0.9 * sine]];
+        for (edge_length_cm, cladding_width_cm) in [(0.3, 0.0), (0.45, 0.0), (0.3, 0.1), (0.7, 0.2)]
+        {
+            let plane = polygon(&corners, edge_length_cm, cladding_width_cm).mesh();
+            assert!(least_angle_deg(&plane.unwrap().mesh) >= 25.0, "{degrees}°");
+        }
+    }
+}
