@@ -230,7 +230,8 @@ impl MeshPlan {
         for region in conforming {
             skeleton.follow(region, ruler)?;
         }
-        let finest_cm = sizes.least_cm().min(ring_edge_cm);
+        let extent_cm = skeleton.outline.bounds().diagonal();
+        let finest_cm = sizes.least_cm().min(ring_edge_cm).min(extent_cm);
         fill::triangulate(&skeleton, &mut sizes, finest_cm, expected as usize)
     }
 

@@ -427,3 +427,10 @@ fn corners_above_the_least_angle_make_no_thin_triangles() {
         }
     }
 }
+
+#[test]
+fn a_small_outline_far_from_the_axis_has_good_triangles() {
+    let strip = [[1e4, 0.0], [10_001.0, 0.0], [10_001.0, 0.1], [1e4, 0.1]];
+    let plane = polygon(&strip, 1e4, 0.0).mesh().unwrap();
+    assert!(least_angle_deg(&plane.mesh) >= 25.0);
+}
