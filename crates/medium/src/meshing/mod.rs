@@ -180,7 +180,9 @@ impl MeshPlan {
     }
 
     /// Meshes the outline. The same plan always gives the same mesh. No angle is below about 25°,
-    /// except near a sharper corner or a very short side of a polygon.
+    /// except near a sharper corner, or near a side, a neck or a gap that is hundreds of times
+    /// smaller than the edges. Where such parts need over 100,000 further triangles, the repair of
+    /// angles may stop early everywhere; areas and borders are exact all the same.
     pub fn mesh(&self) -> Result<PlaneMesh> {
         let outline = Border::new(&self.outline)?;
         self.check(outline.reach_cm())?;
