@@ -280,6 +280,36 @@ fn region() -> impl Strategy<Value = Region> {
         })
 }
 
+fn enlarged(region: Region, scale: f64) -> Region {
+    match region {
+        Region::Disk {
+            centre_cm,
+            radius_cm,
+        } => Region::Disk {
+            centre_cm: centre_cm.map(|x| scale * x),
+            radius_cm: scale * radius_cm,
+        },
+        Region::Ring {
+            centre_cm,
+            inner_radius_cm,
+            outer_radius_cm,
+        } => Region::Ring {
+            centre_cm: centre_cm.map(|x| scale * x),
+            inner_radius_cm: scale * inner_radius_cm,
+            outer_radius_cm: scale * outer_radius_cm,
+        },
+        Region::Rectangle {
+            centre_cm,
+            width_cm,
+            height_cm,
+        } => Region::Rectangle {
+            centre_cm: centre_cm.map(|x| scale * x),
+            width_cm: scale * width_cm,
+            height_cm: scale * height_cm,
+        },
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(60))]
 
@@ -295,6 +325,44 @@ proptest! {
             [shift + radius * cosine, -radius * sine]
         };
         check_polygon(&spokes.iter().enumerate().map(corner).collect::<Vec<_>>(), edge_length_cm, cladding_width_cm);
+    }
+
+    #[test]
+    fn clad_polygons_with_regions_are_sound_at_any_scale(
+        spokes in prop::collection::vec((0.0..0.5, 1.5..3.0), 5..12),
+        conforming in prop::collection::vec(region(), 0..4),
+        refined in prop::collection::vec((region(), 0.2..0.6), 0..7),
+        cladding_width_cm in prop_oneof![Just(0.0), 0.05..1.5],
+        power in -16..16,
+    ) {
+        let corner = |(index, &(jitter, radius)): (usize, &(f64, f64))| {
+            let (sine, cosine) = (TAU * (index as f64 + jitter) / spokes.len() as f64).sin_cos();
+            [radius * cosine, radius * sine]
+        };
+        let corners = Vec::from_iter(spokes.iter().enumerate().map(corner));
+        let mesh_at = |scale: f64| {
+            let refinement = |&(region, edge_length_cm): &(Region, f64)| Refinement {
+                region: enlarged(region, scale),
+                edge_length_cm: scale * edge_length_cm,
+            };
+            let corners = Vec::from_iter(corners.iter().map(|corner| corner.map(|x| scale * x)));
+            MeshPlan {
+                conforming: conforming.iter().map(|&region| enlarged(region, scale)).collect(),
+                refinements: refined.iter().map(refinement).collect(),
+                ..polygon(&corners, 0.8 * scale, cladding_width_cm * scale)
+            }.mesh().unwrap()
+        };
+        let (plane, bare) = (mesh_at(1.0), polygon(&corners, 3.0, cladding_width_cm).mesh().unwrap());
+        for (area, exact) in areas(&plane).into_iter().zip(areas(&bare)) {
+            prop_assert!((area - exact).abs() < 1e-10);
+        }
+        let mesh = &plane.mesh;
+        prop_assert_eq!(2 * mesh.points_cm().len(), mesh.triangles().len() + mesh.boundary_edges().len() + 2);
+        prop_assert_eq!(mesh.points_cm()[0], [0.0; 2]);
+        prop_assert!(least_angle_deg(mesh) >= 25.0);
+        // A power of two changes no rounding.
+        let other = mesh_at(2.0_f64.powi(power)).mesh;
+        prop_assert_eq!(other.triangles(), mesh.triangles());
     }
 
     /// Whole-number skylines make moved sides coincide, the hard case for the cladding.
