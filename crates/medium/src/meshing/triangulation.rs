@@ -1,7 +1,7 @@
 //! Triangles that can be split and flipped, and that stay a constrained Delaunay triangulation.
 //!
 //! Points move between rounds of smoothing, and a few flips then mend the triangles. The crates at
-//! hand can only start again, which takes five times as long for a large mesh.
+//! hand can only start again, which takes most of the time of a large mesh.
 
 use crate::vector::{difference, dot};
 
