@@ -84,7 +84,18 @@ fn beams<'a>(
     beams.sort_by_cached_key(|&(_, beam, purpose)| {
         Reverse(rough_size(body.mesh(), beam, purpose).to_bits())
     });
-    Ok(beams)
+    // Sizes compare well only among beams that take like paths, so the kinds take turns.
+    let mut turns = [0; 3];
+    let mut take_turn = |beam: &Beam| {
+        let is_tilted = beam.direction.is_some() || beam.incidence_deg != 0.0;
+        let is_at_end = matches!(beam.face.as_str(), "bottom" | "top");
+        let turn = &mut turns[if is_at_end { usize::from(is_tilted) } else { 2 }];
+        *turn += 1;
+        *turn
+    };
+    let mut beams = Vec::from_iter(beams.into_iter().map(|beam| (take_turn(beam.1), beam)));
+    beams.sort_by_key(|&(turn, _)| turn);
+    Ok(beams.into_iter().map(|(_, beam)| beam).collect())
 }
 
 /// Near enough to the probe's default for an estimate, on which it acts only through coatings.

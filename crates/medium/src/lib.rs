@@ -22,8 +22,8 @@ pub use excitation::{Decay, Excitation};
 pub use ions::{Ions, ROOM_TEMPERATURE_K, photon_energy_j};
 pub use medium::{Material, Medium, MediumParts};
 pub use mesh::{
-    Beyond, BoundaryFace, CellPoints, Crossing, Face, MAX_CELLS, Mesh, PrismMesh, TetrahedralMesh,
-    TriangleMesh,
+    Beyond, BoundaryFace, CellPoints, Crossing, Face, FaceCorners, MAX_CELLS, Mesh, PrismMesh,
+    TetrahedralMesh, TriangleMesh,
 };
 pub use meshing::{
     MAX_MESHED_TRIANGLES, MAX_POLYGON_CORNERS, MAX_REGIONS, MeshPlan, Outline, PlaneMesh,

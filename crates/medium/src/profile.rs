@@ -139,6 +139,15 @@ impl Profile {
         }
     }
 
+    /// How far from its centre, along x and y, it is above `least`, a share below 1.
+    pub fn reach_cm(&self, least: f64) -> [f64; 2] {
+        match self.form() {
+            Form::Disk(radius_cm) => [radius_cm; 2],
+            Form::Rectangle(half) => half,
+            Form::Bell(bell) => [bell.radius_at(-least.ln()); 2],
+        }
+    }
+
     /// The region at whose border it falls steeply, if it does: one for a mesh to conform to.
     pub fn sharp_edge(&self) -> Option<Region> {
         let centre_cm = self.centre_cm;

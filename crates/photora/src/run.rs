@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use photora_formats::watch_reads;
 use photora_runtime::{Checkpoint, Ends, Progress};
 
-use crate::Options;
 use crate::case::kinds::{Choice, Count, Text};
-use crate::case::{Case, Node, Reading, Resolved};
+use crate::case::{Case, Node, Reading, Resolved, Table};
 use crate::checkpoint::{Input, Saver};
 use crate::error::{Error, ErrorKind, Result, printable};
 use crate::results::{Destination, Results, Seconds, Stage, Summary, SweepRun, subfolder};
-use crate::solver::{Job, SOLVERS, Session};
+use crate::solver::{Job, SOLVERS, Session, Solver};
 use crate::startup::{check_threads, open_device_while};
+use crate::{Options, ase};
 
 const COMMON_KEYS: [&str; 4] = ["solver", "title", "seed", "sweep"];
 const TINY_CORE_SECONDS: f64 = 1.0;
@@ -137,6 +137,7 @@ struct Plan {
 /// since meshes can be large.
 fn check(case: &Case, options: &Options) -> Result<(Plan, Input)> {
     let values = case.sweep.as_ref().map_or(&[][..], |sweep| &sweep.values);
+    check_sizes(case, values, options)?;
     let mut input = Input::new(case);
     let mut read_one = |value| {
         let (plan, files) = watch_reads(|| read(case, value, options).map_err(in_sweep(value)));
@@ -150,6 +151,26 @@ fn check(case: &Case, options: &Options) -> Result<(Plan, Input)> {
     Ok((first, input))
 }
 
+/// Refuses a sweep whose shape is too large at any value, before the cells of another are filled.
+/// The last value comes first, since most sweeps ascend.
+fn check_sizes(case: &Case, values: &[Node], options: &Options) -> Result<()> {
+    let mut sizes = ase::SizeCheck::default();
+    let (earlier, last) = values.split_at(values.len().saturating_sub(1));
+    for value in last.iter().chain(earlier) {
+        progress(options, None).check()?;
+        let mut check = || {
+            let document = document_with(case, Some(value))?;
+            let reading = Reading::new(None, options);
+            match open_root(&reading, &document)? {
+                (solver, root) if solver.name == ase::SOLVER.name => sizes.check(&root),
+                _ => Ok(()),
+            }
+        };
+        check().map_err(in_sweep(Some(value)))?;
+    }
+    Ok(())
+}
+
 /// Says in an error which value of a sweep met it.
 fn in_sweep(value: Option<&Node>) -> impl Fn(Error) -> Error {
     move |error| match value.filter(|_| error.kind() != ErrorKind::Interrupted) {
@@ -158,17 +179,26 @@ fn in_sweep(value: Option<&Node>) -> impl Fn(Error) -> Error {
     }
 }
 
-/// Reads the case, with its sweep's key set to `swept`.
-fn read(case: &Case, swept: Option<&Node>, options: &Options) -> Result<Plan> {
+/// The case, with its sweep's key set to `swept`.
+fn document_with(case: &Case, swept: Option<&Node>) -> Result<Node> {
     let mut document = case.document.clone();
     if let (Some(sweep), Some(value)) = (&case.sweep, swept) {
         document.set(&sweep.path, value.clone())?;
     }
-    let reading = Reading::new(swept.map(|value| &value.place), options);
-    let root = reading.root(&document)?;
+    Ok(document)
+}
+
+fn open_root<'a>(reading: &'a Reading, document: &'a Node) -> Result<(&'static Solver, Table<'a>)> {
+    let root = reading.root(document)?;
     let names: Vec<_> = SOLVERS.iter().map(|solver| solver.name).zip(0..).collect();
     let solver = &SOLVERS[root.or("solver", Choice(&names), 0)?];
-    let root = root.only(&[solver.keys, &COMMON_KEYS].concat())?;
+    Ok((solver, root.only(&[solver.keys, &COMMON_KEYS].concat())?))
+}
+
+fn read(case: &Case, swept: Option<&Node>, options: &Options) -> Result<Plan> {
+    let document = document_with(case, swept)?;
+    let reading = Reading::new(swept.map(|value| &value.place), options);
+    let (solver, root) = open_root(&reading, &document)?;
     let title = root.or("title", Text, case.name().into())?;
     let seed = root.or("seed", Count(0, u64::MAX), 0)?;
     let job = (solver.read)(&root)?;

@@ -2,12 +2,13 @@
 
 use std::f64::consts::TAU;
 
-use photora_medium::{BoundaryFace, Mesh};
+use photora_medium::{Beyond, BoundaryFace, Mesh};
 
+use super::aperture::{Aperture, Sheet};
 use super::polygon::{Linear, Point, Position};
 use crate::beam::{Beam, Divergence, EntryLoss};
 use crate::error::{Fault, finite, require, share};
-use crate::vector::{Frame, Vector, along, dot, length, scaled, unit};
+use crate::vector::{Frame, Vector, along, dot, length, unit};
 
 /// A face is lit if the beam meets it at a cosine above this.
 pub const GRAZING: f64 = 1e-4;
@@ -17,37 +18,31 @@ pub struct Aim {
     pub frame: Frame,
     /// The point on the axis that has the label (0, 0).
     pub centre_cm: Vector,
-    /// The lit faces, with their numbers.
-    pub faces: Vec<(u32, BoundaryFace)>,
+    /// The faces that look towards it.
+    pub aperture: Aperture,
 }
 
 impl Aim {
     pub fn new(mesh: &Mesh, beam: &Beam) -> Result<Self, Fault> {
         let name = &beam.face;
-        let group = mesh
-            .face_group(name)
-            .filter(|group| !group.is_empty())
-            .ok_or_else(|| {
-                Fault::new(
-                    "face",
-                    format!(
-                        "the mesh has no outer faces named {name:?}; its groups are {}",
-                        mesh.face_group_names().join(", ")
-                    ),
-                )
-            })?;
-        let mut faces: Vec<_> = group
-            .into_iter()
-            .map(|face| (face, mesh.boundary_face(face as usize)))
-            .collect();
+        let mut aperture = Aperture::new(mesh, name).ok_or_else(|| {
+            Fault::new(
+                "face",
+                format!(
+                    "the mesh has no outer faces named {name:?}; its groups are {}",
+                    mesh.face_group_names().join(", ")
+                ),
+            )
+        })?;
+        let sheets = aperture.sheets();
         let direction = match beam.direction {
             Some(direction) => unit(direction).ok_or_else(|| {
                 Fault::new("direction", "the direction must be finite and not zero")
             })?,
             None => {
-                let area_cm2: f64 = faces.iter().map(|(_, face)| face.area_cm2).sum();
-                let mean = faces.iter().fold([0.0; 3], |sum, (_, face)| {
-                    along(sum, face.normal, -face.area_cm2 / area_cm2)
+                let area_cm2: f64 = sheets.iter().map(|sheet| sheet.area_cm2).sum();
+                let mean = sheets.iter().fold([0.0; 3], |sum, sheet| {
+                    along(sum, sheet.normal, -sheet.area_cm2 / area_cm2)
                 });
                 let cause = || {
                     format!(
@@ -59,18 +54,17 @@ impl Aim {
                     .ok_or_else(|| Fault::new("direction", cause()))?
             }
         };
-        let seen_cm2 =
-            |face: &BoundaryFace| face.area_cm2 * (-dot(face.normal, direction)).max(0.0);
-        let all_seen_cm2: f64 = faces.iter().map(|(_, face)| seen_cm2(face)).sum();
-        let centroid_cm = faces.iter().fold([0.0; 3], |sum, (_, face)| {
-            along(sum, face.centre_cm, seen_cm2(face) / all_seen_cm2)
+        let seen_cm2 = |sheet: &Sheet| sheet.area_cm2 * (-dot(sheet.normal, direction)).max(0.0);
+        let all_seen_cm2: f64 = sheets.iter().map(seen_cm2).sum();
+        let centroid_cm = sheets.iter().fold([0.0; 3], |sum, sheet| {
+            along(sum, sheet.centre_cm, seen_cm2(sheet) / all_seen_cm2)
         });
         let frame = Frame::around(direction).tilted(
             beam.incidence_deg.to_radians(),
             beam.azimuth_deg.to_radians(),
         );
-        faces.retain(|(_, face)| -dot(face.normal, frame.direction) > GRAZING);
-        if faces.is_empty() || all_seen_cm2 == 0.0 {
+        aperture.keep_facing(frame.direction, GRAZING);
+        if aperture.face_count() == 0 || all_seen_cm2 == 0.0 {
             return Err(Fault::new(
                 "direction",
                 format!("none of the faces named {name:?} looks towards the beam"),
@@ -86,9 +80,11 @@ impl Aim {
         // On a curved face, the beam pivots about the point where it meets the face itself.
         let [least, greatest] = mesh.bounds_cm();
         let outside_cm = along(centre_cm, direction, -length(along(greatest, least, -1.0)));
-        let mut lit_cells = Vec::from_iter(faces.iter().map(|(_, face)| face.cell));
-        lit_cells.sort_unstable();
-        let is_lit = |cell: u32| lit_cells.binary_search(&cell).is_ok();
+        let is_lit = |cell: u32| {
+            mesh.cell_faces(cell as usize).any(
+                |face| matches!(face.beyond, Beyond::Boundary(face) if aperture.holds(face as usize)),
+            )
+        };
         if let Some(crossing) = mesh
             .trace_line(outside_cm, direction)
             .iter()
@@ -99,7 +95,7 @@ impl Aim {
         Ok(Self {
             frame,
             centre_cm,
-            faces,
+            aperture,
         })
     }
 
@@ -153,16 +149,10 @@ impl Aim {
 
     /// The inward normal of the lit faces, as a mean over the beam's view of them.
     pub fn heading(&self) -> Vector {
-        let weighted = |face: &BoundaryFace| {
-            scaled(
-                face.normal,
-                face.area_cm2 * dot(face.normal, self.frame.direction),
-            )
-        };
-        let sum = self
-            .faces
-            .iter()
-            .fold([0.0; 3], |sum, (_, face)| along(sum, weighted(face), 1.0));
+        let sum = self.aperture.sheets().iter().fold([0.0; 3], |sum, sheet| {
+            let seen_cm2 = sheet.area_cm2 * dot(sheet.normal, self.frame.direction);
+            along(sum, sheet.normal, seen_cm2)
+        });
         unit(sum).unwrap_or(self.frame.direction)
     }
 }

@@ -58,6 +58,15 @@ impl<'a> Footprint<'a> {
         }
     }
 
+    /// Beyond these distances along the two axes it is below `least`, if it ever is.
+    pub fn reach_cm(&self, least: f64) -> Option<[f64; 2]> {
+        match self {
+            Self::Even => None,
+            Self::Shape(profile) => Some(profile.reach_cm(least)),
+            Self::Image { image, .. } => Some([0.5 * image.width_cm, 0.5 * image.height_cm]),
+        }
+    }
+
     pub fn value(&self, point: Point) -> f64 {
         match self {
             Self::Even => 1.0,

@@ -1,6 +1,7 @@
 //! From a beam to beamlets: the paths that its light takes, traced once.
 
 mod aim;
+mod aperture;
 mod beamlet;
 mod body;
 mod footprint;
@@ -127,6 +128,10 @@ impl<'a> Launcher<'a> {
         self.footprint.value(label)
     }
 
+    fn face(&self, number: usize) -> (u32, BoundaryFace) {
+        (number as u32, self.medium.mesh().boundary_face(number))
+    }
+
     /// What a bare or coated face reflects of a beam that states no entry loss. A constant
     /// reflectivity is left out, since it is seldom meant for the pump's wavelength.
     fn ignored_reflectance(&self, (number, face): &(u32, BoundaryFace), wavelength_nm: f64) -> f64 {
@@ -164,7 +169,10 @@ impl<'a> Launcher<'a> {
         let (mut patches, mut lit_cm2, mut brightest_cm2, mut entries) =
             (Vec::new(), 0.0, 0.0_f64, 0);
         let mut ignored_cm2 = 0.0;
-        for faces in self.aim.faces.chunks(FACES_PER_ROUND) {
+        let aperture = &self.aim.aperture;
+        for first in (0..aperture.face_count()).step_by(FACES_PER_ROUND) {
+            let ranks = (first..aperture.face_count()).take(FACES_PER_ROUND);
+            let faces = Vec::from_iter(ranks.map(|rank| self.face(aperture.face(rank))));
             let of_faces: Vec<Vec<Patch>> = faces
                 .par_iter()
                 .map(|face| {

@@ -25,6 +25,8 @@ const MOST_RINGS: f64 = 5.0;
 /// The size of a beam is estimated from so many faces, or from fewer if they have so many entries.
 const SAMPLED_FACES: usize = 256;
 const SAMPLED_ENTRIES: f64 = 1e5;
+/// The lit share of the faces near a beam is taken when so many lit ones are found.
+const COUNTED_FACES: usize = 4096;
 /// An estimate follows no more of a pass. Light that a polished side traps can have 10⁸.
 const SAMPLED_CHUNKS: usize = 500_000;
 
@@ -39,6 +41,12 @@ pub struct Job<'a> {
     spread_cm: f64,
     /// The square root of the beam's area.
     width_cm: f64,
+}
+
+/// About how many faces a beam lights, and some that are evenly spread among them.
+pub struct LitFaces {
+    sample: Vec<(u32, BoundaryFace)>,
+    pub count: usize,
 }
 
 /// A triangle on a lit face, before it is traced.
@@ -73,17 +81,17 @@ impl<'a> Job<'a> {
         } = launcher;
         let [least, greatest] = medium.mesh().bounds_cm();
         let depth_cm = dot(along(greatest, least, -1.0), aim.heading().map(f64::abs));
-        let index = medium.index_of(aim.faces[0].1.cell as usize);
+        let index = medium.index_of(launcher.face(aim.aperture.face(0)).1.cell as usize);
         let passes = if purpose.return_path == ReturnPath::Mirror {
             1 + purpose.returns.len()
         } else {
             1
         };
         let spread_cm = depth_cm * passes as f64 * aim::sine_of(beam.divergence) / index;
-        let lit_cm2: f64 = aim.faces.iter().map(|(_, face)| face.area_cm2).sum();
+        let lit_cm2: f64 = (aim.aperture.sheets().iter().map(|sheet| sheet.area_cm2)).sum();
         let width_cm = footprint.area_cm2().unwrap_or(lit_cm2).min(lit_cm2).sqrt();
         // The images of the beam in neighbouring directions must overlap, or share a cell.
-        let blur_cm = (0.2 * width_cm).max((lit_cm2 / aim.faces.len() as f64).sqrt());
+        let blur_cm = (0.2 * width_cm).max((lit_cm2 / aim.aperture.face_count() as f64).sqrt());
         let rings = (spread_cm / blur_cm).ceil().clamp(1.0, MOST_RINGS) as usize;
         let tracer = Tracer::new(*medium, purpose.wavelength_nm, purpose.return_path);
         Self {
@@ -115,9 +123,9 @@ impl<'a> Job<'a> {
     }
 
     /// The faces that the profile does not leave dark.
-    pub fn lit_faces(&self) -> Vec<&(u32, BoundaryFace)> {
+    pub fn lit_faces(&self) -> LitFaces {
         // One value is much quicker than a mean.
-        let is_lit = |Source { corners, .. }| {
+        let is_lit = |corners: Triangle| {
             let [a, b, c] = corners;
             self.launcher
                 .footprint
@@ -125,23 +133,39 @@ impl<'a> Job<'a> {
                 > DARK
                 || self.brightness(corners).is_some()
         };
-        let faces = self.launcher.aim.faces.iter();
-        Vec::from_iter(faces.filter(|face| self.sources(face).any(is_lit)))
+        let Launcher {
+            medium,
+            aim,
+            footprint,
+            ..
+        } = self.launcher;
+        let reach_cm = footprint.reach_cm(DARK);
+        let near = (aim.aperture).near(medium.mesh(), |point| aim.label(point), reach_cm);
+        let (mut sample, mut tried) = (Vec::new(), 0);
+        for rank in sample::all_evenly(near.count) {
+            let face = self.launcher.face(near.face(rank));
+            tried += 1;
+            if self.sources(&face).any(|source| is_lit(source.corners)) {
+                sample.push(face);
+            }
+            if sample.len() == COUNTED_FACES {
+                break;
+            }
+        }
+        let count = (sample.len() as u64 * near.count as u64 / tried.max(1)) as usize;
+        LitFaces { sample, count }
     }
 
     /// About how many entries the beam will have, from the first passes behind some of its `lit`
     /// faces. Each entry counts `scale` times.
-    pub fn expected_entries(&self, lit: &[&(u32, BoundaryFace)], scale: f64) -> f64 {
+    pub fn expected_entries(&self, lit: &LitFaces, scale: f64) -> f64 {
         let returns = self.purpose.returns.iter();
         let passes = 1 + returns.take_while(|&&kept| kept > 0.0).count();
         let (mut faces, mut seen, mut expected) = (0, 0.0, 0.0);
-        while faces < (lit.len() / 8).clamp(1, SAMPLED_FACES) && seen < SAMPLED_ENTRIES {
+        while faces < (lit.count / 8).clamp(1, SAMPLED_FACES) && seen < SAMPLED_ENTRIES {
+            let face = lit.sample.get(faces);
             faces += 1;
-            for source in lit
-                .get(sample::evenly(faces, lit.len()))
-                .into_iter()
-                .flat_map(|face| self.sources(face))
-            {
+            for source in face.into_iter().flat_map(|face| self.sources(face)) {
                 let rest = self.divide(&source, 0, &mut |scouted| {
                     let (scouted_passes, legs) = (scouted.passes.len(), scouted.legs.len());
                     if scouted_passes > 0 {
@@ -151,7 +175,7 @@ impl<'a> Job<'a> {
                         expected += entries * (beamlets * passes) as f64 / scouted_passes as f64;
                     }
                     // Behind one face, trapped light can have more entries than memory holds.
-                    let all = expected * lit.len() as f64 / faces as f64;
+                    let all = expected * lit.count as f64 / faces as f64;
                     match seen >= SAMPLED_ENTRIES && all >= HOPELESS_ENTRIES {
                         true => Break(()),
                         false => Continue(()),
@@ -162,7 +186,7 @@ impl<'a> Job<'a> {
                 }
             }
         }
-        expected * lit.len() as f64 / faces as f64
+        expected * lit.count as f64 / faces as f64
     }
 
     /// The triangles of a face.

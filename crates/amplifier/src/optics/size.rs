@@ -61,7 +61,7 @@ pub fn least_entries(draft: &Draft, beam: &Beam, purpose: Purpose) -> Result<f64
     let lit = job.lit_faces();
     Ok(if beam.face != "side" {
         job.expected_entries(&lit, draft.scale) / DOUBT_AT_ENDS
-    } else if lit.len() >= LEAST_LIT_LAYERS * draft.side_faces {
+    } else if lit.count >= LEAST_LIT_LAYERS * draft.side_faces {
         job.expected_entries(&lit, 1.0) * draft.scale / DOUBT_AT_SIDE
     } else {
         0.0

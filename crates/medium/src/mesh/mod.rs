@@ -72,7 +72,36 @@ pub struct BoundaryFace {
     /// Its centroid.
     pub centre_cm: [f64; 3],
     /// Its three or four corners, counter-clockwise as seen from outside.
-    pub corners_cm: Vec<[f64; 3]>,
+    pub corners_cm: FaceCorners,
+}
+
+/// The three or four corners of a face.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FaceCorners {
+    corners_cm: [[f64; 3]; 4],
+    count: usize,
+}
+
+impl FaceCorners {
+    fn new(corners: &[usize], place_cm: impl Fn(usize) -> [f64; 3]) -> Self {
+        let place_cm = |rank| {
+            corners
+                .get(rank)
+                .map_or([0.0; 3], |&corner| place_cm(corner))
+        };
+        Self {
+            corners_cm: std::array::from_fn(place_cm),
+            count: corners.len(),
+        }
+    }
+}
+
+impl Deref for FaceCorners {
+    type Target = [[f64; 3]];
+
+    fn deref(&self) -> &[[f64; 3]] {
+        &self.corners_cm[..self.count]
+    }
 }
 
 /// The points of a cell: 4 for a tetrahedron; for a prism, 3 at the bottom and then the 3 above them.

@@ -4,9 +4,18 @@ use std::ops::Range;
 
 use super::boxes::Bounds;
 use super::checks::{MAX_COORDINATE_CM, MIN_SIZE_CM};
-use super::{Beyond, BoundaryFace, Face, MAX_CELLS, TriangleMesh};
+use super::{Beyond, BoundaryFace, Face, FaceCorners, MAX_CELLS, TriangleMesh};
 use crate::error::{MediumError, Part, Result, check_range};
 use crate::vector::{distance, mean};
+
+/// The corners of each side of a prism, counter-clockwise as seen from outside.
+const FACE_CORNERS: [&[usize]; 5] = [
+    &[0, 2, 1],
+    &[3, 4, 5],
+    &[0, 1, 4, 3],
+    &[1, 2, 5, 4],
+    &[2, 0, 3, 5],
+];
 
 /// Prisms between the planes z = plane × layer thickness.
 ///
@@ -178,25 +187,21 @@ impl PrismMesh {
 
     pub(super) fn boundary_face(&self, face: usize) -> BoundaryFace {
         let count = self.triangle_count();
-        let (cell, side, corners) = if face < count {
-            (face, 0, vec![0, 2, 1])
+        let (cell, side) = if face < count {
+            (face, 0)
         } else if face < 2 * count {
-            (face - count + count * (self.layers - 1), 1, vec![3, 4, 5])
+            (face - count + count * (self.layers - 1), 1)
         } else {
             let (edges, rank) = (self.base.boundary_edges(), face - 2 * count);
             let (triangle, edge) = edges[rank % edges.len()];
-            let (from, to) = (usize::from(edge), usize::from(edge + 1) % 3);
             (
                 triangle as usize + count * (rank / edges.len()),
-                2 + from,
-                vec![from, to, to + 3, from + 3],
+                2 + usize::from(edge),
             )
         };
         let points = self.cell_points(cell);
-        let corners_cm: Vec<_> = corners
-            .iter()
-            .map(|&corner| self.point_cm(points[corner] as usize))
-            .collect();
+        let place_cm = |corner: usize| self.point_cm(points[corner] as usize);
+        let corners_cm = FaceCorners::new(FACE_CORNERS[side], place_cm);
         let area_cm2 = match side {
             0 | 1 => self.base.area_cm2(cell % count),
             _ => distance(corners_cm[0], corners_cm[1]) * self.layer_thickness_cm,

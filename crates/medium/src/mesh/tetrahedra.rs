@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::boxes::{Bounds, BoxTree};
 use super::checks::{SortedFace, UNPAIRED, check_and_orient, pair_faces};
-use super::{Beyond, BoundaryFace, Face, STANDARD_GROUPS};
+use super::{Beyond, BoundaryFace, Face, FaceCorners, STANDARD_GROUPS};
 use crate::error::{MediumError, Part, Result};
 use crate::vector::{cross, difference, dot, length, mean, scaled, signed_volume};
 
@@ -208,7 +208,7 @@ impl TetrahedralMesh {
             normal: self.face(cell, side).normal,
             area_cm2: 0.5 * length(cross(difference(b, a), difference(c, a))),
             centre_cm: mean(&[a, b, c]),
-            corners_cm: vec![a, b, c],
+            corners_cm: FaceCorners::new(&FACE_CORNERS[side], |corner| corners[corner]),
         }
     }
 

@@ -11,6 +11,7 @@ mod rows;
 use std::time::{Duration, Instant};
 
 pub use api::{Solution, Solver};
+pub(crate) use input::SizeCheck;
 
 use input::Remarks;
 use photora_amplifier::{Amplifier, AmplifierError, Subject};

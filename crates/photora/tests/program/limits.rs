@@ -64,6 +64,37 @@ fn the_paths_through_a_wide_mesh_are_counted_before_it_is_filled() {
 }
 
 #[test]
+fn the_layers_of_caps_count_towards_the_limit() {
+    let mesh = "geometry.layers=60000 caps.top=2mm";
+    assert_refused("", mesh, "caps.loss=0", "more than 100000 layers");
+}
+
+#[test]
+fn every_value_of_a_sweep_is_sized_before_any_is_filled() {
+    let case = format!("{LATE_FAULT}{PUMPED}");
+    for (mesh, passes) in [
+        (DEEP, "4,1,1"),
+        (DEEP, "1,4,1"),
+        (DEEP, "1,1,4"),
+        ("geometry.layers=500", "1,1000,2"),
+    ] {
+        let settings = mesh.replace(' ', " --set ");
+        let place = Workplace::with_case(&case);
+        place.write("short.txt", "0 0 0");
+        let command = format!("run case.toml --set {settings} --sweep pump.passes={passes}");
+        (place.photora(&command)).refused(&["200000000 cells", "the sweep's value was"]);
+    }
+}
+
+#[test]
+fn a_narrow_beam_is_sized_among_millions_of_side_faces() {
+    let strip = "geometry={shape='rectangle',width='1mm',height='40mm',thickness='2mm'}";
+    let mesh = format!("{strip} geometry.mesh_size=0.25mm geometry.layers=40000");
+    let pump = "pump.face=side pump.direction=[1,0,0] pump.radius=0.5mm pump.passes=1000";
+    assert_refused(PUMPED, &mesh, pump, "200000000 cells");
+}
+
+#[test]
 fn light_that_a_polished_side_traps_is_not_followed_to_its_end() {
     let mesh = "geometry.mesh_size=50um geometry.layers=24 geometry.thickness=4mm";
     let pump = "pump.face=side pump.direction=[1,0.2,0] surface.side.reflectivity=fresnel";

@@ -85,7 +85,7 @@ impl MeshValues {
 /// A value in every cell.
 pub(super) enum Field {
     Even(f64),
-    ByCell(Vec<f64>),
+    Each(Vec<f64>),
 }
 
 impl Field {
@@ -94,7 +94,7 @@ impl Field {
         if !item.is_table() {
             return item.read(measure).map(Self::Even);
         }
-        Ok(Self::ByCell(match on_mesh(item, measure, geometry)? {
+        Ok(Self::Each(match on_mesh(item, measure, geometry)? {
             MeshValues::InCells(values) => values,
             MeshValues::AtPoints(values) => geometry.mesh.means_in_cells(&values),
         }))
@@ -103,8 +103,8 @@ impl Field {
     pub fn scaled(self, factor: f64) -> Self {
         match self {
             Self::Even(value) => Self::Even(value * factor),
-            Self::ByCell(values) => {
-                Self::ByCell(values.into_iter().map(|value| value * factor).collect())
+            Self::Each(values) => {
+                Self::Each(values.into_iter().map(|value| value * factor).collect())
             }
         }
     }
@@ -112,14 +112,14 @@ impl Field {
     pub fn at(&self, cell: usize) -> f64 {
         match self {
             Self::Even(value) => *value,
-            Self::ByCell(values) => values[cell],
+            Self::Each(values) => values[cell],
         }
     }
 
     pub fn in_cells(self, cells: usize) -> Vec<f64> {
         match self {
             Self::Even(value) => vec![value; cells],
-            Self::ByCell(values) => values,
+            Self::Each(values) => values,
         }
     }
 }
@@ -141,9 +141,9 @@ pub(super) fn on_mesh(
 }
 
 /// One value for each of `count` faces, from a constant or from `{ file = ... }`.
-pub(super) fn on_faces(item: &Item<'_>, measure: Measure, count: usize) -> Result<Vec<f64>> {
+pub(super) fn on_faces(item: &Item<'_>, measure: Measure, count: usize) -> Result<Field> {
     if !item.is_table() {
-        return Ok(vec![item.read(measure)?; count]);
+        return item.read(measure).map(Field::Even);
     }
     let table = item.table(&["file"])?;
     let path = table.need("file", Path)?;
@@ -160,7 +160,7 @@ pub(super) fn on_faces(item: &Item<'_>, measure: Measure, count: usize) -> Resul
         );
         return Err(FormatError::new(&path, cause).into());
     }
-    Ok(array.values)
+    Ok(Field::Each(array.values))
 }
 
 /// Converts from the table's `unit`, which all but pure numbers must have, and checks the bounds.

@@ -5,12 +5,13 @@ use photora_formats::{Array, MeshFile};
 use photora_medium::{Mesh, Region, Weighting};
 
 use super::excitation::Excited;
+use super::shape::LastPlane;
 use super::{LENGTH, Remarks, shape};
 use crate::case::kinds::{Count, Path, Text, UnitLike};
 use crate::case::{Item, Table};
 use crate::error::{Result, suggestion};
 
-const KEYS: &[&str] = &[
+pub(super) const KEYS: &[&str] = &[
     "shape",
     "radius",
     "diameter",
@@ -54,6 +55,7 @@ pub(super) struct Shape<'a> {
 pub(super) fn read<'a>(
     root: &Table<'a>,
     edges: impl FnOnce([f64; 2]) -> Vec<Region>,
+    last: &mut LastPlane,
     weighting: Weighting,
     remarks: &mut Remarks,
 ) -> Result<Geometry<'a>> {
@@ -63,7 +65,7 @@ pub(super) fn read<'a>(
     })?;
     let source = table.need_one_of(&["shape", "mesh", "folder"])?;
     match source.name() {
-        "shape" => shape::read(root, &table, edges),
+        "shape" => shape::read(root, &table, edges, last),
         "mesh" => {
             let path = source.read(Path)?;
             let mut file = photora_formats::read_mesh(&path, length_unit_cm(&table)?)?;

@@ -246,7 +246,7 @@ fn read_filling(
     if ions.is_some() {
         ions_per_cm3 = match (table.item("doping"), folder) {
             (Some(item), _) => read_doping(&item, built_in.as_ref(), geometry)?,
-            (None, Some(parts)) => Field::ByCell(parts.ions_per_cm3.clone()),
+            (None, Some(parts)) => Field::Each(parts.ions_per_cm3.clone()),
             (None, None) => {
                 return Err(table.missing("doping", "such as \"2 at%\" or \"2.76e20 /cm^3\""));
             }

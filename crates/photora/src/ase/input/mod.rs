@@ -18,9 +18,10 @@ pub(super) use settings::TOLERANCE;
 pub(super) use surfaces::faces_named;
 
 use photora_formats::Loaded;
-use photora_medium::Medium;
+use photora_medium::{Medium, MediumParts};
 
-use self::stack::Unfilled;
+use self::shape::LastPlane;
+use self::stack::{Stack, Unfilled};
 use super::{Evolution, Steady};
 use crate::case::Table;
 use crate::case::kinds::Measure;
@@ -85,47 +86,104 @@ pub(super) fn read(root: &Table<'_>) -> Result<Box<dyn Job>> {
     }
 }
 
-pub(super) fn read_problem(root: &Table<'_>) -> Result<Problem> {
-    let mut remarks = Remarks::default();
-    let is_timed = root.has("time");
-    if let Some(item) = ["pump", "probe", "extraction"]
-        .iter()
-        .find_map(|key| root.item(key))
-        .filter(|_| !is_timed)
-    {
-        let error = item.key_error(format!("[{}] needs a [time] table", item.name()));
-        return Err(error.help("add [time] with a `duration`"));
+/// Checks the limits of one shape after another, without filling any cell.
+#[derive(Default)]
+pub(crate) struct SizeCheck(LastPlane);
+
+impl SizeCheck {
+    pub fn check(&mut self, root: &Table<'_>) -> Result<()> {
+        let geometry = root.table("geometry", geometry::KEYS)?;
+        if geometry.is_some_and(|table| table.has("shape")) {
+            let remarks = &mut Remarks::default();
+            Meshed::read(root, &mut self.0, remarks)?.unfilled(root, 0, remarks)?;
+        }
+        Ok(())
     }
-    let settings = settings::Settings::read(root, is_timed)?;
-    // Pumps and profiles come first, since the mesh follows their edges.
-    let mut schedule = amplifier::Schedule::read(root, &mut remarks)?;
-    let excitation = excitation::Plan::read(root)?;
-    let edges = |middle_cm| {
-        let of_pumps = schedule.iter_mut().flat_map(|schedule| {
-            schedule.centre_on(middle_cm);
-            schedule.pump_edges()
-        });
-        of_pumps.chain(excitation.sharp_edge()).collect()
-    };
-    let geometry = geometry::read(root, edges, settings.weighting, &mut remarks)?;
-    let cells = geometry.mesh.cell_count();
-    if let Some(schedule) = &schedule {
-        schedule.check_numbers(cells)?;
+}
+
+/// A case, as far as its mesh.
+struct Meshed<'a> {
+    settings: settings::Settings<'a>,
+    schedule: Option<amplifier::Schedule<'a>>,
+    excitation: excitation::Plan<'a>,
+    geometry: geometry::Geometry<'a>,
+}
+
+impl<'a> Meshed<'a> {
+    fn read(root: &Table<'a>, last: &mut LastPlane, remarks: &mut Remarks) -> Result<Self> {
+        let is_timed = root.has("time");
+        if let Some(item) = ["pump", "probe", "extraction"]
+            .iter()
+            .find_map(|key| root.item(key))
+            .filter(|_| !is_timed)
+        {
+            let error = item.key_error(format!("[{}] needs a [time] table", item.name()));
+            return Err(error.help("add [time] with a `duration`"));
+        }
+        let settings = settings::Settings::read(root, is_timed)?;
+        // Pumps and profiles come first, since the mesh follows their edges.
+        let mut schedule = amplifier::Schedule::read(root, remarks)?;
+        let excitation = excitation::Plan::read(root)?;
+        let edges = |middle_cm| {
+            let of_pumps = schedule.iter_mut().flat_map(|schedule| {
+                schedule.centre_on(middle_cm);
+                schedule.pump_edges()
+            });
+            of_pumps.chain(excitation.sharp_edge()).collect()
+        };
+        let geometry = geometry::read(root, edges, last, settings.weighting, remarks)?;
+        if let Some(schedule) = &schedule {
+            schedule.check_numbers(geometry.mesh.cell_count())?;
+        }
+        Ok(Self {
+            settings,
+            schedule,
+            excitation,
+            geometry,
+        })
     }
 
-    let (mut parts, stack) = materials::read(root, &geometry, &mut remarks)?;
-    surfaces::read(root, &geometry, &mut parts)?;
-    let mut band_edges_nm = Vec::new();
-    match &schedule {
-        Some(schedule) => schedule.check_faces(&geometry.mesh)?,
-        None => band_edges_nm = settings.band_edges_nm(&geometry.mesh, &parts.materials)?,
-    }
-    if let Some(stack) = stack {
-        if let Some(schedule) = schedule.as_ref().filter(|_| cells > MANY_CELLS) {
-            schedule.check_paths(&Unfilled::new(&parts, &stack, settings.reflections))?;
+    /// The parts of the medium, the stack that is to fill a shape's cells, and the edges of the bands.
+    /// The beams are checked if a shape has more than `few_cells`.
+    fn unfilled(
+        &self,
+        root: &Table<'_>,
+        few_cells: usize,
+        remarks: &mut Remarks,
+    ) -> Result<(MediumParts, Option<Stack<'_>>, Vec<f64>)> {
+        let Self {
+            settings, geometry, ..
+        } = self;
+        let (mut parts, stack) = materials::read(root, geometry, remarks)?;
+        surfaces::read(root, geometry, &mut parts)?;
+        let Some(schedule) = &self.schedule else {
+            let band_edges_nm = settings.band_edges_nm(&geometry.mesh, &parts.materials)?;
+            return Ok((parts, stack, band_edges_nm));
+        };
+        schedule.check_faces(&geometry.mesh)?;
+        if let Some(stack) = stack
+            .as_ref()
+            .filter(|_| geometry.mesh.cell_count() > few_cells)
+        {
+            schedule.check_paths(&Unfilled::new(&parts, stack, settings.reflections))?;
         }
+        Ok((parts, stack, Vec::new()))
+    }
+}
+
+pub(super) fn read_problem(root: &Table<'_>) -> Result<Problem> {
+    let mut remarks = Remarks::default();
+    let meshed = Meshed::read(root, &mut LastPlane::default(), &mut remarks)?;
+    let (mut parts, stack, band_edges_nm) = meshed.unfilled(root, MANY_CELLS, &mut remarks)?;
+    if let Some(stack) = stack {
         stack.fill(&mut parts);
     }
+    let Meshed {
+        settings,
+        schedule,
+        excitation,
+        geometry,
+    } = meshed;
     let medium = Medium::new(parts).map_err(|error| root.error_at("material", error))?;
     let medium = if settings.reflections {
         medium

@@ -1,6 +1,6 @@
 //! The mesh of a shape, with the extent of its `[cladding]` and `[caps]`.
 
-use photora_medium::{MAX_CELLS, MeshPlan, Outline, PrismMesh, Refinement, Region};
+use photora_medium::{MAX_CELLS, MeshPlan, Outline, PlaneMesh, PrismMesh, Refinement, Region};
 
 use super::geometry::{Geometry, Origin, Shape, length_unit_cm, radius_cm};
 use super::{LENGTH, LENGTH_OR_ZERO, POSITION};
@@ -22,10 +22,25 @@ const MOST_LAYERS: u64 = 100_000;
 /// The default mesh has this many edges across its greatest extent.
 const DEFAULT_EDGES_ACROSS: f64 = 20.0;
 
+/// The mesh that was made last, which the cases of a sweep mostly share.
+#[derive(Default)]
+pub(super) struct LastPlane(Option<(MeshPlan, PlaneMesh)>);
+
+impl LastPlane {
+    fn mesh(&mut self, plan: MeshPlan, table: &Table<'_>) -> Result<&PlaneMesh> {
+        let plane = match self.0.take().filter(|(last, _)| *last == plan) {
+            Some((_, plane)) => plane,
+            None => plan.mesh().map_err(|error| table.error(error))?,
+        };
+        Ok(&self.0.insert((plan, plane)).1)
+    }
+}
+
 pub(super) fn read<'a>(
     root: &Table<'a>,
     table: &Table<'a>,
     edges: impl FnOnce([f64; 2]) -> Vec<Region>,
+    last: &mut LastPlane,
 ) -> Result<Geometry<'a>> {
     let (outline, extent_cm) = read_outline(table)?;
     let thickness_cm = table.need("thickness", LENGTH)?;
@@ -60,7 +75,11 @@ pub(super) fn read<'a>(
     let all_layers = layers
         .saturating_add(cap_layers[0])
         .saturating_add(cap_layers[1]);
-    let plane = plan.mesh().map_err(|error| table.error(error))?;
+    if all_layers > MOST_LAYERS as usize {
+        let cause = format!("with its caps, the mesh would have more than {MOST_LAYERS} layers");
+        return Err(table.error_at("layers", cause));
+    }
+    let plane = last.mesh(plan, table)?;
     if all_layers.saturating_mul(plane.is_cladding.len()) > MAX_CELLS {
         let cause = format!("the mesh would have more than {MAX_CELLS} cells");
         return Err(table.error_at("layers", cause));
@@ -72,7 +91,7 @@ pub(super) fn read<'a>(
     let (mesh, uncapped) = (prisms(all_layers)?.into(), prisms(layers)?.into());
     let origin = Origin::Shape(Shape {
         cladding,
-        is_cladding: plane.is_cladding,
+        is_cladding: plane.is_cladding.clone(),
         caps,
         cap_layers,
         uncapped,

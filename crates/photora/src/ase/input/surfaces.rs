@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use photora_medium::{MediumParts, Mesh, Reflectance, Surface};
 
+use super::fields::Field;
 use super::geometry::{Geometry, Origin};
 use super::{INDEX, fields};
 use crate::case::Table;
@@ -85,21 +86,21 @@ fn apply(table: &Table<'_>, faces: &[u32], parts: &mut MediumParts) -> Result<()
             Some(Reflectance::Coating(Arc::new(
                 photora_formats::read_coating(&item.read(Path)?)?,
             ))),
-            vec![0.0; count],
+            Field::Even(0.0),
         ),
         Some(item) if item.is_word() => match item.read(LAWS)? {
-            Law::Fresnel => (Some(Reflectance::Fresnel), vec![0.0; count]),
+            Law::Fresnel => (Some(Reflectance::Fresnel), Field::Even(0.0)),
             Law::Absorbing => {
                 parts.set_surface(faces, Surface::absorbing());
                 return Ok(());
             }
         },
         Some(item) => (None, fields::on_faces(&item, FRACTION, count)?),
-        None => (None, vec![table.or("reflectivity", FRACTION, 0.0)?; count]),
+        None => (None, Field::Even(table.or("reflectivity", FRACTION, 0.0)?)),
     };
     let outside = match table.item("outside_index") {
         Some(item) => fields::on_faces(&item, INDEX, count)?,
-        None => vec![table.or("outside_index", INDEX, 1.0)?; count],
+        None => Field::Even(table.or("outside_index", INDEX, 1.0)?),
     };
     let inside = table
         .item("inside_index")
@@ -111,8 +112,8 @@ fn apply(table: &Table<'_>, faces: &[u32], parts: &mut MediumParts) -> Result<()
     let mut numbers = HashMap::new();
     let mut last = None;
     for (position, &face) in faces.iter().enumerate() {
-        let (constant, outside_index) = (constants[position], outside[position]);
-        let inside_index = inside.as_ref().map(|inside| inside[position]);
+        let (constant, outside_index) = (constants.at(position), outside.at(position));
+        let inside_index = inside.as_ref().map(|inside| inside.at(position));
         let key = [constant, outside_index, inside_index.unwrap_or(0.0)].map(f64::to_bits);
         let add = || {
             let reflectance = law.clone().unwrap_or(Reflectance::Constant(constant));
