@@ -163,6 +163,25 @@ impl Polygon {
             .collect()
     }
 
+    /// Its parts on either side of a cut through the middle of its greater extent.
+    pub fn halves(&self) -> [Self; 2] {
+        let [across, up] = [0, 1].map(|axis| {
+            let places = || self.iter().map(|corner| corner[axis]);
+            let least = places().fold(f64::INFINITY, f64::min);
+            let greatest = places().fold(f64::NEG_INFINITY, f64::max);
+            (greatest - least, 0.5 * (least + greatest))
+        });
+        let cut = match across.0 > up.0 {
+            true => Linear([-across.1, 1.0, 0.0]),
+            false => Linear([-up.1, 0.0, 1.0]),
+        };
+        [1.0, -1.0].map(|side| {
+            let mut half = *self;
+            half.clip(cut.scaled(side), 0.0);
+            half
+        })
+    }
+
     /// The union of polygons that do not overlap, if it is convex.
     pub fn union<'a>(parts: impl Iterator<Item = &'a Polygon> + Clone) -> Option<Self> {
         let area: f64 = parts.clone().map(Polygon::area).sum();

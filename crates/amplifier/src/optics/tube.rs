@@ -15,8 +15,12 @@ use crate::vector::{Vector, dot};
 const PARALLEL: f64 = 1e-9;
 /// Parts of a tube below this share of its cross section are rounding errors.
 const SLIVER: f64 = 1e-10;
-/// A tube that is followed part by part stops after so many crossings.
+/// A tube stops after so many crossings. One that wide is only a scout, and is halved afterwards.
 const MOST_CROSSINGS: usize = 2_000_000;
+/// A tube is halved, at most so often, if following it part by part multiplies its chunks by more
+/// than this. Its parts grow with the square of the edges that it meets.
+const MOST_HALVINGS: u32 = 24;
+const MOST_SHREDDING: usize = 16;
 
 /// Parallel rays, labelled by where they crossed the beam's plane before they entered the medium.
 #[derive(Clone, Debug)]
@@ -71,27 +75,56 @@ impl Tube {
 
     /// Adds the tube's chunks to `chunks`, and returns where it ends.
     pub fn trace(&self, medium: &dyn Body, rounding_cm: f64, chunks: &mut Vec<Chunk>) -> Vec<End> {
+        self.trace_halving(medium, rounding_cm, MOST_HALVINGS, chunks)
+    }
+
+    fn trace_halving(
+        &self,
+        medium: &dyn Body,
+        rounding_cm: f64,
+        halvings: u32,
+        chunks: &mut Vec<Chunk>,
+    ) -> Vec<End> {
         let before = chunks.len();
-        let ends = self.flood(medium, rounding_cm, true, chunks);
+        let (ends, _) = self.flood(medium, rounding_cm, true, MOST_CROSSINGS, chunks);
         // Each ray ends once. If some end twice, the tube was let into the shadow of an obstacle.
         if ends.iter().map(|end| end.section.area()).sum::<f64>()
             < self.section.area() * (1.0 + 1e-6)
         {
             return ends;
         }
+        let most_crossings = match halvings {
+            0 => MOST_CROSSINGS,
+            _ => MOST_SHREDDING * (chunks.len() - before + self.doors.len()),
+        };
         chunks.truncate(before);
-        self.flood(medium, rounding_cm, false, chunks)
+        let (ends, is_whole) = self.flood(medium, rounding_cm, false, most_crossings, chunks);
+        if is_whole || halvings == 0 {
+            return ends;
+        }
+        // Most halves miss the edge of the shadow, and can rejoin.
+        chunks.truncate(before);
+        let halves = self.section.halves().into_iter();
+        (halves.filter(|section| section.area() > 0.0))
+            .map(|section| Self {
+                section,
+                ..self.clone()
+            })
+            .flat_map(|half| half.trace_halving(medium, rounding_cm, halvings - 1, chunks))
+            .collect()
     }
 
     /// With `rejoin`, each face is visited once, with all of the tube that points at it: that is
     /// right unless something shadows the face. Without it, the tube splits at every edge for good.
+    /// Also says whether it came to an end within `most_crossings`.
     fn flood(
         &self,
         medium: &dyn Body,
         rounding_cm: f64,
         rejoin: bool,
+        most_crossings: usize,
         chunks: &mut Vec<Chunk>,
-    ) -> Vec<End> {
+    ) -> (Vec<End>, bool) {
         let least_area = SLIVER * self.section.area();
         let area_scale = self.start.area_scale(self.direction);
         let mut pending: Vec<(Door, Polygon)> = self
@@ -101,7 +134,7 @@ impl Tube {
             .collect();
         let mut visited = HashSet::new();
         let (mut ends, mut walls) = (Vec::new(), Vec::new());
-        for _ in 0..MOST_CROSSINGS {
+        for _ in 0..most_crossings {
             let Some((Door { cell, from }, mut section)) = pending.pop() else {
                 break;
             };
@@ -154,7 +187,7 @@ impl Tube {
                 }
             }
         }
-        ends
+        (ends, pending.is_empty())
     }
 
     fn chunk(
@@ -217,5 +250,51 @@ impl Wall {
 
     fn distance_cm(&self) -> Linear {
         self.height_cm.scaled(-1.0 / self.slope)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use photora_medium::{Medium, MediumParts, MeshPlan, Outline, PrismMesh, builtin};
+
+    use super::*;
+    use crate::vector::unit;
+
+    #[test]
+    fn a_tube_that_a_slit_cuts_keeps_all_its_rays_in_a_fine_mesh() {
+        let outer = [[0.0, 0.0], [0.2, 0.0], [0.2, 1.0], [0.0, 1.0]];
+        let slit = [[0.0, 0.11], [0.1, 0.11], [0.1, 0.1], [0.0, 0.1]];
+        let corners_cm = [outer, slit].concat();
+        let plane = MeshPlan::new(Outline::Polygon { corners_cm }, 0.005).mesh();
+        let base = plane.unwrap().mesh;
+        let doors = Vec::from_iter((0..base.triangles().len() as u32).map(|cell| Door {
+            cell,
+            from: Beyond::Boundary(cell),
+        }));
+        let mesh = PrismMesh::new(base, 150, 0.004).unwrap();
+        let material = builtin::find("Yb:YAG").unwrap().material;
+        let medium = Medium::new(MediumParts::uniform(mesh.into(), material, 1e20)).unwrap();
+        // The slit's tip cuts it in the middle.
+        let corners = [[0.095, 0.05], [0.105, 0.05], [0.105, 0.06], [0.095, 0.06]];
+        let mut tube = Tube {
+            section: corners.into_iter().collect(),
+            density: Linear([1.0, 0.0, 0.0]),
+            start: Position([[0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]].map(Linear)),
+            direction: unit([0.0, 0.8, 0.6]).unwrap(),
+            travelled_cm: Linear::default(),
+            doors,
+        };
+        let is_near = |[x, y, _]: Vector| (x - 0.1).abs().max((y - 0.055).abs()) < 0.015;
+        (tube.doors).retain(|door| is_near(medium.mesh.cell_centre_cm(door.cell as usize)));
+
+        let mut chunks = Vec::new();
+        let ends = tube.trace(&medium, 1e-13, &mut chunks);
+        let area_cm2: f64 = ends.iter().map(|end| end.section.area()).sum();
+        assert!((area_cm2 / 1e-4 - 1.0).abs() < 1e-5, "{area_cm2}");
+        // One half goes 0.045 / 0.8 cm to the slit, and the other 1 cm to the top.
+        let track_cm3: f64 = chunks.iter().map(|chunk| chunk.track_cm).sum();
+        let expected_cm3 = 0.5e-4 * (0.045 / 0.8 + 1.0);
+        assert!((track_cm3 / expected_cm3 - 1.0).abs() < 1e-5, "{track_cm3}");
+        assert!(chunks.len() < 200_000, "{}", chunks.len());
     }
 }

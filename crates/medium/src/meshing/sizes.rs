@@ -229,17 +229,8 @@ impl SizeField {
         // Within that radius, no wanted length changes by more than this.
         let change_cm = GRADING * self.nearby_radius_cm;
         let greatest_cm = self.base_cm.min(here_cm + change_cm);
-        // Nor can one decide that is no finer than a region that holds the whole circle.
-        let holds =
-            |near: &&Refinement| near.region.signed_distance_cm(point) <= -self.nearby_radius_cm;
-        let finest = (self.refinements.iter().filter(holds))
-            .min_by(|a, b| a.edge_length_cm.total_cmp(&b.edge_length_cm));
-        let can_decide = |near: &&Refinement| {
-            finest.is_none_or(|finest| near.edge_length_cm < finest.edge_length_cm)
-                && near.wanted_cm(point) - change_cm <= greatest_cm
-        };
+        let can_decide = |near: &&Refinement| near.wanted_cm(point) - change_cm <= greatest_cm;
         self.nearby.clear();
-        self.nearby.extend(finest);
         (self.nearby).extend(self.refinements.iter().filter(can_decide));
         here_cm
     }
@@ -282,22 +273,10 @@ mod tests {
             },
             edge_length_cm: 0.003 * 0.9_f64.powi(step as i32) * f64::from(1 + step % 4),
         };
-        let nested = |step: u32| Refinement {
-            region: Region::Disk {
-                centre_cm: [0.0; 2],
-                radius_cm: 0.9_f64.powi(step as i32),
-            },
-            ..refinement(step)
-        };
-        for refinements in [
-            (0..64).map(refinement).collect(),
-            (0..64).map(nested).collect(),
-        ] {
-            let mut sizes = SizeField::new(0.05, refinements);
-            let inwards = (0..20_000).map(|step| spiral(0.0035 * f64::from(step)));
-            for point in inwards.clone().chain(inwards.rev()) {
-                assert_eq!(sizes.at(point), sizes.among(&sizes.refinements, point));
-            }
+        let mut sizes = SizeField::new(0.05, (0..64).map(refinement).collect());
+        let inwards = (0..20_000).map(|step| spiral(0.0035 * f64::from(step)));
+        for point in inwards.clone().chain(inwards.rev()) {
+            assert_eq!(sizes.at(point), sizes.among(&sizes.refinements, point));
         }
     }
 }
