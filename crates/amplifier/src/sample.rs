@@ -15,12 +15,10 @@ pub fn all_evenly(count: usize) -> impl Iterator<Item = usize> {
     while period < count {
         (stride, period) = (period, stride + period);
     }
-    let scaled = move |place: usize| place as u64 * count as u64 / period as u64;
-    std::iter::successors(Some(0), move |place| Some((place + stride) % period))
+    std::iter::successors(Some(0), move |index| Some((index + stride) % period))
         .skip(1)
         .take(period)
-        .filter(move |&place| scaled(place + 1) > scaled(place))
-        .map(move |place| scaled(place) as usize)
+        .filter(move |&index| index < count)
 }
 
 #[cfg(test)]
@@ -29,7 +27,7 @@ mod tests {
 
     #[test]
     fn every_index_comes_once_and_the_first_are_spread() {
-        for count in (0..200).chain([10_000, 10_946]) {
+        for count in (0..200).chain([6766, 10_000, 10_946]) {
             let mut indices = Vec::from_iter(all_evenly(count));
             if count > 1000 {
                 let low = indices[..100].iter().filter(|&&index| index < count / 4);

@@ -177,6 +177,7 @@ impl Region {
 /// h(x) = the least of the base length and, over all refinements, their length + [`GRADING`] × distance.
 pub(super) struct SizeField {
     base_cm: f64,
+    /// The finest first, so that a search can end at one that is no finer than what it has found.
     refinements: Vec<Refinement>,
     /// The refinements that can decide h around the last point asked for, since the next is mostly close.
     nearby: Vec<Refinement>,
@@ -193,6 +194,7 @@ impl Refinement {
 impl SizeField {
     pub fn new(base_cm: f64, mut refinements: Vec<Refinement>) -> Self {
         refinements.retain(|refinement| refinement.edge_length_cm < base_cm);
+        refinements.sort_by(|a, b| a.edge_length_cm.total_cmp(&b.edge_length_cm));
         Self {
             base_cm,
             nearby: Vec::new(),
@@ -219,8 +221,14 @@ impl SizeField {
 
     #[inline]
     fn among(&self, refinements: &[Refinement], point: [f64; 2]) -> f64 {
-        let lengths = refinements.iter().map(|near| near.wanted_cm(point));
-        lengths.fold(self.base_cm, f64::min)
+        let mut least_cm = self.base_cm;
+        for near in refinements {
+            if near.edge_length_cm >= least_cm {
+                break;
+            }
+            least_cm = least_cm.min(near.wanted_cm(point));
+        }
+        least_cm
     }
 
     fn look_around(&mut self, point: [f64; 2]) -> f64 {
@@ -231,7 +239,8 @@ impl SizeField {
         let greatest_cm = self.base_cm.min(here_cm + change_cm);
         let can_decide = |near: &&Refinement| near.wanted_cm(point) - change_cm <= greatest_cm;
         self.nearby.clear();
-        (self.nearby).extend(self.refinements.iter().filter(can_decide));
+        let fine = (self.refinements.iter()).take_while(|near| near.edge_length_cm <= greatest_cm);
+        self.nearby.extend(fine.filter(can_decide));
         here_cm
     }
 
@@ -273,10 +282,24 @@ mod tests {
             },
             edge_length_cm: 0.003 * 0.9_f64.powi(step as i32) * f64::from(1 + step % 4),
         };
-        let mut sizes = SizeField::new(0.05, (0..64).map(refinement).collect());
-        let inwards = (0..20_000).map(|step| spiral(0.0035 * f64::from(step)));
-        for point in inwards.clone().chain(inwards.rev()) {
-            assert_eq!(sizes.at(point), sizes.among(&sizes.refinements, point));
+        let nested = |step: u32| Refinement {
+            region: Region::Disk {
+                centre_cm: [0.0; 2],
+                radius_cm: 0.9_f64.powi(step as i32),
+            },
+            ..refinement(step)
+        };
+        for refinements in [
+            (0..64).map(refinement).collect(),
+            (0..64).map(nested).collect(),
+        ] {
+            let mut sizes = SizeField::new(0.05, refinements);
+            let inwards = (0..20_000).map(|step| spiral(0.0035 * f64::from(step)));
+            for point in inwards.clone().chain(inwards.rev()) {
+                let wanted_cm = sizes.refinements.iter().map(|near| near.wanted_cm(point));
+                let least_cm = wanted_cm.fold(0.05, f64::min);
+                assert_eq!(sizes.at(point), least_cm);
+            }
         }
     }
 }

@@ -111,7 +111,7 @@ fn apply(table: &Table<'_>, faces: &[u32], parts: &mut MediumParts) -> Result<()
     // Faces with the same numbers share one surface.
     let mut numbers = HashMap::new();
     let mut last = None;
-    for (position, &face) in faces.iter().enumerate() {
+    let mut number_at = |position| {
         let (constant, outside_index) = (constants.at(position), outside.at(position));
         let inside_index = inside.as_ref().map(|inside| inside.at(position));
         let key = [constant, outside_index, inside_index.unwrap_or(0.0)].map(f64::to_bits);
@@ -129,8 +129,14 @@ fn apply(table: &Table<'_>, faces: &[u32], parts: &mut MediumParts) -> Result<()
             Some((last_key, number)) if last_key == key => number,
             _ => *numbers.entry(key).or_insert_with(add),
         };
-        parts.boundary_surface[face as usize] = number;
         last = Some((key, number));
+        number
+    };
+    let mut fields = [&constants, &outside].into_iter().chain(&inside);
+    let is_even = count > 0 && fields.all(|field| matches!(field, Field::Even(_)));
+    let of_all = is_even.then(|| number_at(0));
+    for (position, &face) in faces.iter().enumerate() {
+        parts.boundary_surface[face as usize] = of_all.unwrap_or_else(|| number_at(position));
     }
     Ok(())
 }
