@@ -20,6 +20,8 @@ const MOST_TURNS: u32 = 2000;
 const NARROWEST: f64 = 4e-3;
 /// The width of such a ray, relative to the tube that it stands for.
 const RAY_WIDTH: f64 = 1e-3;
+/// An estimate follows no more of a pass. Light that a polished side traps can have 10⁸.
+const SAMPLED_CHUNKS: usize = 500_000;
 
 /// A tube with its past.
 #[derive(Clone, Debug)]
@@ -68,8 +70,8 @@ pub struct Tracer<'a> {
     wavelength_nm: f64,
     rounding_cm: f64,
     return_path: ReturnPath,
-    /// A pass is left unfinished once it has so many chunks, which only an estimate may ask for.
-    pub most_chunks: usize,
+    /// An estimate heeds no shadows, and leaves a long pass unfinished.
+    pub is_estimate: bool,
 }
 
 /// Ends in one plane and with the same optics, as one.
@@ -92,7 +94,7 @@ impl<'a> Tracer<'a> {
             wavelength_nm,
             rounding_cm: 1e-13 * extent_cm,
             return_path,
-            most_chunks: usize::MAX,
+            is_estimate: false,
         }
     }
 
@@ -106,9 +108,12 @@ impl<'a> Tracer<'a> {
         while !self.is_cut_short(&pass)
             && let Some(leg) = pending.pop_front()
         {
-            let ends = leg
-                .tube
-                .trace(self.medium, self.rounding_cm, &mut pass.chunks);
+            let trace = if self.is_estimate {
+                Tube::trace_roughly
+            } else {
+                Tube::trace
+            };
+            let ends = trace(&leg.tube, self.medium, self.rounding_cm, &mut pass.chunks);
             for arrival in self.join(ends) {
                 let End {
                     section,
@@ -156,7 +161,7 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn is_cut_short(&self, pass: &Pass) -> bool {
-        pass.chunks.len() >= self.most_chunks
+        self.is_estimate && pass.chunks.len() >= SAMPLED_CHUNKS
     }
 
     fn index_of(&self, cell: u32) -> f64 {

@@ -27,8 +27,6 @@ const SAMPLED_FACES: usize = 256;
 const SAMPLED_ENTRIES: f64 = 1e5;
 /// The lit share of the faces near a beam is taken when so many lit ones are found.
 const COUNTED_FACES: usize = 4096;
-/// An estimate follows no more of a pass. Light that a polished side traps can have 10⁸.
-const SAMPLED_CHUNKS: usize = 500_000;
 
 /// The tracing of one beam.
 pub struct Job<'a> {
@@ -107,7 +105,7 @@ impl<'a> Job<'a> {
     /// A job that serves only for [`Self::expected_entries`].
     pub fn for_estimate(launcher: &'a Launcher<'a>, purpose: Purpose<'a>) -> Self {
         let mut job = Self::new(launcher, purpose);
-        job.tracer.most_chunks = SAMPLED_CHUNKS;
+        job.tracer.is_estimate = true;
         job
     }
 

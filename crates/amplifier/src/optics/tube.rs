@@ -15,12 +15,10 @@ use crate::vector::{Vector, dot};
 const PARALLEL: f64 = 1e-9;
 /// Parts of a tube below this share of its cross section are rounding errors.
 const SLIVER: f64 = 1e-10;
-/// A tube stops after so many crossings. One that wide is only a scout, and is halved afterwards.
+/// A tube is followed through no more crossings at a time.
 const MOST_CROSSINGS: usize = 2_000_000;
-/// A tube is halved, at most so often, if following it part by part multiplies its chunks by more
-/// than this. Its parts grow with the square of the edges that it meets.
-const MOST_HALVINGS: u32 = 24;
-const MOST_SHREDDING: usize = 16;
+/// One that has more in all its parts is halved, at most so often.
+const MOST_HALVINGS: u32 = 16;
 
 /// Parallel rays, labelled by where they crossed the beam's plane before they entered the medium.
 #[derive(Clone, Debug)]
@@ -75,34 +73,42 @@ impl Tube {
 
     /// Adds the tube's chunks to `chunks`, and returns where it ends.
     pub fn trace(&self, medium: &dyn Body, rounding_cm: f64, chunks: &mut Vec<Chunk>) -> Vec<End> {
-        self.trace_halving(medium, rounding_cm, MOST_HALVINGS, chunks)
+        self.trace_within(medium, rounding_cm, MOST_CROSSINGS, MOST_HALVINGS, chunks)
     }
 
-    fn trace_halving(
+    /// The same for an estimate: the tube is let into shadows, which takes it through few more cells.
+    pub fn trace_roughly(
         &self,
         medium: &dyn Body,
         rounding_cm: f64,
+        chunks: &mut Vec<Chunk>,
+    ) -> Vec<End> {
+        self.flood(medium, rounding_cm, true, MOST_CROSSINGS, chunks)
+            .0
+    }
+
+    fn trace_within(
+        &self,
+        medium: &dyn Body,
+        rounding_cm: f64,
+        most_crossings: usize,
         halvings: u32,
         chunks: &mut Vec<Chunk>,
     ) -> Vec<End> {
         let before = chunks.len();
-        let (ends, _) = self.flood(medium, rounding_cm, true, MOST_CROSSINGS, chunks);
+        let ends = self.trace_roughly(medium, rounding_cm, chunks);
         // Each ray ends once. If some end twice, the tube was let into the shadow of an obstacle.
         if ends.iter().map(|end| end.section.area()).sum::<f64>()
             < self.section.area() * (1.0 + 1e-6)
         {
             return ends;
         }
-        let most_crossings = match halvings {
-            0 => MOST_CROSSINGS,
-            _ => MOST_SHREDDING * (chunks.len() - before + self.doors.len()),
-        };
         chunks.truncate(before);
         let (ends, is_whole) = self.flood(medium, rounding_cm, false, most_crossings, chunks);
         if is_whole || halvings == 0 {
             return ends;
         }
-        // Most halves miss the edge of the shadow, and can rejoin.
+        // A half has fewer parts, and can rejoin if it misses the edge of the shadow.
         chunks.truncate(before);
         let halves = self.section.halves().into_iter();
         (halves.filter(|section| section.area() > 0.0))
@@ -110,7 +116,9 @@ impl Tube {
                 section,
                 ..self.clone()
             })
-            .flat_map(|half| half.trace_halving(medium, rounding_cm, halvings - 1, chunks))
+            .flat_map(|half| {
+                half.trace_within(medium, rounding_cm, most_crossings, halvings - 1, chunks)
+            })
             .collect()
     }
 
@@ -261,7 +269,7 @@ mod tests {
     use crate::vector::unit;
 
     #[test]
-    fn a_tube_that_a_slit_cuts_keeps_all_its_rays_in_a_fine_mesh() {
+    fn a_tube_that_a_slit_cuts_keeps_all_its_rays_when_it_is_halved() {
         let outer = [[0.0, 0.0], [0.2, 0.0], [0.2, 1.0], [0.0, 1.0]];
         let slit = [[0.0, 0.11], [0.1, 0.11], [0.1, 0.1], [0.0, 0.1]];
         let corners_cm = [outer, slit].concat();
@@ -287,14 +295,14 @@ mod tests {
         let is_near = |[x, y, _]: Vector| (x - 0.1).abs().max((y - 0.055).abs()) < 0.015;
         (tube.doors).retain(|door| is_near(medium.mesh.cell_centre_cm(door.cell as usize)));
 
+        assert!(!tube.flood(&medium, 1e-13, false, 20_000, &mut Vec::new()).1);
         let mut chunks = Vec::new();
-        let ends = tube.trace(&medium, 1e-13, &mut chunks);
+        let ends = tube.trace_within(&medium, 1e-13, 20_000, MOST_HALVINGS, &mut chunks);
         let area_cm2: f64 = ends.iter().map(|end| end.section.area()).sum();
         assert!((area_cm2 / 1e-4 - 1.0).abs() < 1e-5, "{area_cm2}");
         // One half goes 0.045 / 0.8 cm to the slit, and the other 1 cm to the top.
         let track_cm3: f64 = chunks.iter().map(|chunk| chunk.track_cm).sum();
         let expected_cm3 = 0.5e-4 * (0.045 / 0.8 + 1.0);
         assert!((track_cm3 / expected_cm3 - 1.0).abs() < 1e-5, "{track_cm3}");
-        assert!(chunks.len() < 200_000, "{}", chunks.len());
     }
 }
