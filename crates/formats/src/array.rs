@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{FormatError, Result, Short};
 use crate::npy;
-use crate::table::{Layout, Table};
+use crate::preview::Preview;
+use crate::table::{Layout, Table, check_values};
 use crate::text::{MAX_FILE_BYTES, decode, read_bytes};
 
 /// Numbers that remember where they came from.
@@ -82,15 +83,24 @@ pub(crate) fn out_of_range(what: &str, value: f64, least: f64, greatest: f64) ->
 
 /// Reads finite numbers from a `.npy` file or from text, whichever the file holds.
 pub fn read_array(file: &Path) -> Result<Array> {
-    parse(
-        read_bytes(file, MAX_FILE_BYTES)?,
-        file,
-        Layout::Any,
-        npy::MAX_VALUES,
-    )
+    let check = |preview: &mut Preview| check_size(preview, file, Layout::Any, npy::MAX_VALUES);
+    let bytes = read_bytes(file, MAX_FILE_BYTES, check)?;
+    parse(bytes, file, Layout::Any, npy::MAX_VALUES)
 }
 
-/// `most_values` is checked early, since the values may take eight times the size of the file.
+/// Comes first, since the values may take eight times the size of the file.
+pub(crate) fn check_size(
+    preview: &mut Preview,
+    file: &Path,
+    layout: Layout,
+    most_values: usize,
+) -> Result<()> {
+    match preview.peek(npy::MAGIC.len()) {
+        npy::MAGIC => npy::check_size(preview, file, most_values),
+        _ => check_values(preview, file, layout, most_values),
+    }
+}
+
 pub(crate) fn parse(
     bytes: Vec<u8>,
     file: &Path,
@@ -107,7 +117,7 @@ pub(crate) fn parse(
             None => Ok(array),
         };
     }
-    let mut table = Table::parse_at_most(&decode(bytes, file)?, file, layout, most_values)?;
+    let mut table = Table::parse(&decode(bytes, file)?, file, layout)?;
     let shape = match (table.row_count(), table.width()?) {
         (1, length) | (length, 1) => vec![length],
         (rows, columns) => vec![rows, columns],

@@ -29,6 +29,11 @@ impl FormatError {
         }
     }
 
+    /// Whether the file is past a limit, which all readers say in the same words.
+    pub(crate) fn is_about_limit(&self) -> bool {
+        self.cause.contains(" the limit of ")
+    }
+
     /// The same error, placed on a line.
     pub fn on_line(self, line: impl Into<Option<usize>>) -> Self {
         Self {

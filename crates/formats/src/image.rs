@@ -8,6 +8,7 @@ use crate::binary::{Kind, Scalar, whole};
 use crate::curve::remove_noise;
 use crate::error::{FormatError, Result};
 use crate::mesh::scanner::Scanner;
+use crate::preview::Preview;
 use crate::table::Layout;
 use crate::text::{MAX_FILE_BYTES, read_bytes};
 
@@ -27,22 +28,12 @@ pub struct Image {
 
 /// Reads an image, whose kind is known by its content. Pixel values count as intensities, with no gamma curve.
 pub fn read_image(file: &Path) -> Result<Loaded<Image>> {
-    let bytes = read_bytes(file, MAX_FILE_BYTES)?;
+    let bytes = read_bytes(file, MAX_FILE_BYTES, |preview| check_start(preview, file))?;
     let mut warnings = Vec::new();
-    let mut array = match bytes[..] {
-        [0x89, b'P', b'N', b'G', ..] => png(&bytes, file, &mut warnings)?,
-        [b'P', b'2' | b'5', space, ..] if space.is_ascii_whitespace() => pgm(&bytes, file)?,
-        [0xff, 0xd8, ..]
-        | [b'I', b'I', 42, 0, ..]
-        | [b'M', b'M', 0, 42, ..]
-        | [b'G', b'I', b'F', b'8', ..]
-        | [b'B', b'M', _, _, _, _, 0, ..] => {
-            return Err(FormatError::new(
-                file,
-                "JPEG, TIFF, GIF and BMP are not read; save the image as a grey PNG",
-            ));
-        }
-        _ => array::parse(bytes, file, Layout::Columns, MAX_PIXELS)?,
+    let mut array = match Format::of(&bytes, file)? {
+        Format::Png => png(&bytes, file, &mut warnings)?,
+        Format::Pgm => pgm(&bytes, file)?,
+        Format::Array => array::parse(bytes, file, Layout::Columns, MAX_PIXELS)?,
     };
     let [height, width] = array.shape[..] else {
         return Err(FormatError::new(
@@ -69,6 +60,45 @@ pub fn read_image(file: &Path) -> Result<Loaded<Image>> {
         },
         warnings,
     })
+}
+
+enum Format {
+    Png,
+    Pgm,
+    Array,
+}
+
+impl Format {
+    fn of(start: &[u8], file: &Path) -> Result<Self> {
+        match start {
+            [0x89, b'P', b'N', b'G', ..] => Ok(Self::Png),
+            [b'P', b'2' | b'5', space, ..] if space.is_ascii_whitespace() => Ok(Self::Pgm),
+            [0xff, 0xd8, ..]
+            | [b'I', b'I', 42, 0, ..]
+            | [b'M', b'M', 0, 42, ..]
+            | [b'G', b'I', b'F', b'8', ..]
+            | [b'B', b'M', _, _, _, _, 0, ..] => Err(FormatError::new(
+                file,
+                "JPEG, TIFF, GIF and BMP are not read; save the image as a grey PNG",
+            )),
+            _ => Ok(Self::Array),
+        }
+    }
+}
+
+/// Refuses too many pixels by the header, or by a count if there is none.
+fn check_start(preview: &mut Preview, file: &Path) -> Result<()> {
+    let start = preview.peek(1 << 16);
+    let size = match Format::of(start, file)? {
+        Format::Png => (png::Decoder::new(std::io::Cursor::new(start))
+            .read_header_info()
+            .ok())
+        .map(|header| [header.width as usize, header.height as usize]),
+        Format::Pgm => (pgm_header(&mut Scanner::new(start, file)).ok())
+            .map(|[width, height, _]| [width, height]),
+        Format::Array => return array::check_size(preview, file, Layout::Columns, MAX_PIXELS),
+    };
+    size.map_or(Ok(()), |[width, height]| check_size(width, height, file))
 }
 
 fn check_size(width: usize, height: usize, file: &Path) -> Result<()> {
@@ -135,25 +165,32 @@ fn png(bytes: &[u8], file: &Path, warnings: &mut Vec<String>) -> Result<Array> {
     Ok(array)
 }
 
-fn pgm(bytes: &[u8], file: &Path) -> Result<Array> {
-    let mut scanner = Scanner::new(bytes, file);
+fn pgm_number(scanner: &mut Scanner, what: &str) -> Result<usize> {
+    while scanner.peek().starts_with('#') {
+        scanner.line();
+    }
+    let value = scanner.number()?;
+    whole(value).ok_or_else(|| scanner.error(format!("{value} is not valid as {what}")))
+}
+
+/// The width, the height and the value of white.
+fn pgm_header(scanner: &mut Scanner) -> Result<[usize; 3]> {
     scanner.word()?;
-    let mut next = |what: &str| {
-        while scanner.peek().starts_with('#') {
-            scanner.line();
-        }
-        let value = scanner.number()?;
-        whole(value).ok_or_else(|| scanner.error(format!("{value} is not valid as {what}")))
-    };
-    let (width, height, white) = (
+    let mut next = |what| pgm_number(scanner, what);
+    Ok([
         next("a width")?,
         next("a height")?,
         next("the value of white")?,
-    );
+    ])
+}
+
+fn pgm(bytes: &[u8], file: &Path) -> Result<Array> {
+    let mut scanner = Scanner::new(bytes, file);
+    let [width, height, white] = pgm_header(&mut scanner)?;
     check_size(width, height, file)?;
     let values = if bytes[1] == b'2' {
         (0..width * height)
-            .map(|_| next("a pixel").map(|value| value as f64))
+            .map(|_| pgm_number(&mut scanner, "a pixel").map(|value| value as f64))
             .collect::<Result<_>>()?
     } else {
         // Exactly one byte of white space precedes the pixels.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use photora_medium::Spectrum;
+use photora_medium::{MAX_SPECTRUM_ROWS, Spectrum};
 
 use crate::Loaded;
 use crate::curve::{Curve, WAVELENGTH, check_wavelengths, remove_noise};
@@ -32,7 +32,7 @@ const EMISSION: Role = Role {
 
 /// Reads wavelength, absorption and emission cross section from one table: nm and cm², unless its header says otherwise.
 pub fn read_spectrum(file: &Path) -> Result<Loaded<Spectrum>> {
-    let table = Table::read(file, Layout::Columns)?;
+    let table = Table::read_at_most(MAX_SPECTRUM_ROWS, file, Layout::Columns)?;
     let [wavelength, absorption, emission] =
         table.columns([&WAVELENGTH, &ABSORPTION, &EMISSION])?;
     let mut warnings = Vec::new();
@@ -52,7 +52,7 @@ pub fn read_spectrum_pair(
 ) -> Result<Loaded<Spectrum>> {
     let mut warnings = Vec::new();
     let mut read = |file: &Path, role: &Role, other: &Role| {
-        let table = Table::read(file, Layout::Columns)?;
+        let table = Table::read_at_most(MAX_SPECTRUM_ROWS, file, Layout::Columns)?;
         if table.names(&WAVELENGTH, other) && !table.names(&WAVELENGTH, role) {
             return Err(FormatError::new(
                 file,

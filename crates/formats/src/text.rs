@@ -1,18 +1,20 @@
-//! From a path to bytes or text: size limits, gzip, encodings and line ends.
+//! From a path to bytes or text: size limits, encodings and line ends.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, ErrorKind, Read, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{FormatError, Result};
+use crate::gzip;
+use crate::preview::Preview;
 
 /// The greatest size of a mesh, array or image, after decompression.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// The greatest size of a table or of a file of settings.
 pub const MAX_TABLE_BYTES: u64 = 64 << 20;
 
-/// Deflate packs at most this many bytes into one.
-const GREATEST_GZIP_RATIO: u64 = 1032;
+/// Up to this size, content is checked in memory, which saves reading and unpacking it twice.
+const CHECKED_IN_MEMORY_BYTES: u64 = 256 << 20;
 
 pub(crate) fn unreadable(path: &Path, error: &io::Error) -> FormatError {
     match error.kind() {
@@ -62,68 +64,68 @@ fn read_stored(file: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The content of `file`, decompressed if it is gzipped.
-pub(crate) fn read_bytes(file: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
-    let bytes = read_stored(file, limit_bytes)?;
-    let packer = match bytes[..] {
-        // To find that more than this is too much would take too long.
-        [0x1f, 0x8b, ..] => return gunzip(&bytes, file, limit_bytes.min(MAX_FILE_BYTES)),
+/// The content of `file`, decompressed if it is gzipped. `check` sees it first, and if it is large, before it is held.
+pub(crate) fn read_bytes(
+    file: &Path,
+    limit_bytes: u64,
+    check: impl Fn(&mut Preview) -> Result<()>,
+) -> Result<Vec<u8>> {
+    // To find that more than this is too much would take too long.
+    let unpacked_limit_bytes = limit_bytes.min(MAX_FILE_BYTES);
+    let check_if_large = |mut preview: Preview| match preview.size {
+        size if size <= CHECKED_IN_MEMORY_BYTES || size > limit_bytes => Ok(()),
+        _ => check(&mut preview),
+    };
+    let preview = Preview::open(file);
+    let is_previewed = preview.is_some();
+    if let Some(mut preview) = preview {
+        if preview.is_packed() {
+            gzip::check_stated_size(preview.size, file, unpacked_limit_bytes)?;
+        } else if preview.size > CHECKED_IN_MEMORY_BYTES {
+            refuse_other_packings(preview.peek(8), file)?;
+        }
+        check_if_large(preview)?;
+    }
+    let mut bytes = read_stored(file, limit_bytes)?;
+    if bytes.starts_with(&gzip::MAGIC) {
+        let check_again = |size| check_if_large(Preview::packed(&bytes[..], size));
+        bytes = gzip::unpack(&bytes, file, unpacked_limit_bytes, check_again)?;
+    } else {
+        refuse_other_packings(&bytes, file)?;
+    }
+    if !is_previewed || bytes.len() as u64 <= CHECKED_IN_MEMORY_BYTES {
+        check(&mut Preview::held(&bytes))?;
+    }
+    Ok(bytes)
+}
+
+fn refuse_other_packings(bytes: &[u8], file: &Path) -> Result<()> {
+    let packer = match bytes {
         [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => "bzip2",
         [0xfd, b'7', b'z', b'X', b'Z', ..] => "xz",
         [0x28, 0xb5, 0x2f, 0xfd, ..] => "zstd",
-        _ => return Ok(bytes),
+        _ => return Ok(()),
     };
     let cause = format!("this is packed with {packer}; unpack it, or use gzip");
     Err(FormatError::new(file, cause))
 }
 
-fn too_large(limit_bytes: u64) -> String {
+pub(crate) fn too_large(limit_bytes: u64) -> String {
     format!("larger than the limit of {} MiB", limit_bytes >> 20)
 }
 
-fn read_all(mut source: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {
+pub(crate) fn read_all(mut source: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(expected_bytes as usize + 1)?;
     source.read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-fn gunzip(packed: &[u8], file: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
-    let refuse = |doubt: &str| {
-        let cause = format!("{} when unpacked{doubt}", too_large(limit_bytes));
-        Err(FormatError::new(file, cause))
-    };
-    let fail = |error: io::Error| match error.kind() {
-        ErrorKind::OutOfMemory => unreadable(file, &error),
-        _ => FormatError::new(file, format!("damaged or incomplete gzip data: {error}")),
-    };
-    let beyond = |size: u64| flate2::bufread::MultiGzDecoder::new(packed).take(size + 1);
-    // A whole file ends with its unpacked size; one that is cut short, with any number.
-    let stated = (packed.last_chunk())
-        .map(|&end| u64::from(u32::from_le_bytes(end)))
-        .filter(|&size| size <= GREATEST_GZIP_RATIO * packed.len() as u64)
-        .unwrap_or(0);
-    if stated > limit_bytes {
-        return refuse(", or incomplete");
-    }
-    let bytes = read_all(beyond(stated), stated).map_err(fail)?;
-    if bytes.len() as u64 <= stated {
-        return Ok(bytes);
-    }
-    drop(bytes);
-    // That size is modulo 4 GiB, and of joined files only the last one's. Measure before holding more.
-    let mut all = BufReader::with_capacity(1 << 20, beyond(limit_bytes));
-    match io::copy(&mut all, &mut io::sink()).map_err(fail)? {
-        size if size > limit_bytes => refuse(""),
-        size => read_all(beyond(size), size).map_err(fail),
-    }
-}
-
 /// The text of `file`, with `\n` as the only line end.
 ///
 /// The file may be gzipped, and in UTF-8 or UTF-16, with or without a byte order mark; other bytes are Latin-1.
 pub fn read_text(file: &Path, limit_bytes: u64) -> Result<String> {
-    decode(read_bytes(file, limit_bytes)?, file)
+    decode(read_bytes(file, limit_bytes, |_| Ok(()))?, file)
 }
 
 /// The text of a file in UTF-8 with nothing changed, so that it can be written back.
@@ -164,16 +166,28 @@ pub(crate) fn decode(bytes: Vec<u8>, file: &Path) -> Result<String> {
     // DOS programs end a file with Ctrl-Z.
     text.truncate(text.trim_end_matches('\x1a').len());
     if text.contains('\r') {
-        text = text
-            .replace("\r\r\n", "\n")
-            .replace("\r\n", "\n")
-            .replace('\r', "\n");
+        text = with_line_feeds(text);
     }
     match text.find('\0') {
         Some(at) => Err(FormatError::new(file, "holds binary data; expected text")
             .on_line(line_at(text.as_bytes(), at))),
         None => Ok(text),
     }
+}
+
+/// Turns CR, CR LF and CR CR LF into LF, in place since the text may fill most of the memory.
+fn with_line_feeds(text: String) -> String {
+    let mut bytes = text.into_bytes();
+    let mut length = 0;
+    for at in 0..bytes.len() {
+        let byte = bytes[at];
+        if byte != b'\r' || !matches!(bytes[at + 1..], [b'\n', ..] | [b'\r', b'\n', ..]) {
+            bytes[length] = if byte == b'\r' { b'\n' } else { byte };
+            length += 1;
+        }
+    }
+    bytes.truncate(length);
+    String::from_utf8(bytes).expect("only ASCII has changed")
 }
 
 /// How to join two bytes, if the text is UTF-16: known by its mark, or by the zero bytes of its first letters.
@@ -187,10 +201,21 @@ pub(crate) fn utf16_order(bytes: &[u8]) -> Option<fn([u8; 2]) -> u16> {
 
 /// The line, counted from 1, that holds the byte at `offset`.
 pub(crate) fn line_at(bytes: &[u8], offset: usize) -> usize {
-    1 + bytes[..offset.min(bytes.len())]
-        .iter()
-        .filter(|&&byte| byte == b'\n')
-        .count()
+    1 + line_ends(&bytes[..offset.min(bytes.len())])
+}
+
+pub(crate) fn line_ends(bytes: &[u8]) -> usize {
+    // Sums that fit a byte are taken many at once.
+    let count = |block: &[u8]| {
+        block
+            .iter()
+            .map(|&byte| u8::from(byte == b'\n'))
+            .sum::<u8>()
+    };
+    bytes
+        .chunks(224)
+        .map(|block| usize::from(count(block)))
+        .sum()
 }
 
 /// Creates `file` and lets `write` fill it. An error names the file.

@@ -9,8 +9,9 @@ use photora_atomic::{InvalidData, Ion, Rate};
 use crate::binary::whole;
 use crate::error::{FormatError, Result, excerpt};
 use crate::line::Line;
+use crate::preview::only_limits;
 use crate::table::{content, number_with_comma};
-use crate::text::read_text;
+use crate::text::{line_ends, read_text};
 
 const MAX_BYTES: u64 = 32 << 20;
 const MAX_LINES: usize = 100_000;
@@ -24,6 +25,10 @@ pub(super) fn text_of(file: &Path) -> Result<String> {
         }
         error
     })?;
+    // Looking for decimal commas in all the lines of a longer text would take seconds.
+    if line_ends(text.as_bytes()) > MAX_LINES {
+        only_limits(lines(&text, file))?;
+    }
     Ok(with_decimal_points(text))
 }
 

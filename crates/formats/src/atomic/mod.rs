@@ -16,6 +16,7 @@ use photora_atomic::AtomicData;
 use crate::Loaded;
 use crate::error::{FormatError, Result};
 use crate::line::Line;
+use crate::preview::only_limits;
 use crate::table::number_with_comma;
 use crate::text::{files_in, name_of};
 pub use abundances::read_abundances;
@@ -126,6 +127,10 @@ impl Reader {
         kinds.sort();
         let (unknown, known) = kinds.split_at(kinds.partition_point(|(kind, _)| kind.is_none()));
         if known.is_empty() {
+            // A file that is too large may well be atomic data.
+            for file in &files {
+                only_limits(text_of(file).and_then(|text| lines(&text, file).map(drop)))?;
+            }
             return Err(fail(format!(
                 "this folder holds no atomic data; {EXPECTED}"
             )));

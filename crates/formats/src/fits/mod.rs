@@ -4,6 +4,7 @@
 
 mod read;
 mod response;
+mod size;
 mod table_model;
 mod write;
 

@@ -1,6 +1,7 @@
 //! The binary tables of a FITS file.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 
 use super::{BLOCK_BYTES, CARD_BYTES};
@@ -8,16 +9,16 @@ use crate::binary::{Kind, Scalar, whole};
 use crate::error::{FormatError, Result, excerpt};
 use crate::table::number;
 
-const MAX_EXTENSIONS: usize = 1000;
+pub(super) const MAX_EXTENSIONS: usize = 1000;
 /// The standard's own limit on axes and on columns.
 const MAX_INDEX: usize = 999;
 
 /// Keywords and their values, without quotes and comments.
-struct Header(HashMap<String, String>);
+pub(super) struct Header(HashMap<String, String>);
 
 impl Header {
     /// The header at the start of `bytes`, and its length up to the end of `END`.
-    fn parse(bytes: &[u8]) -> Option<(Self, usize)> {
+    pub fn parse(bytes: &[u8]) -> Option<(Self, usize)> {
         let cards = bytes.as_chunks::<CARD_BYTES>().0;
         let end = cards
             .iter()
@@ -49,7 +50,11 @@ impl Header {
         }
     }
 
-    fn data_bytes(&self) -> Option<usize> {
+    fn is_table(&self) -> bool {
+        ["BINTABLE", "A3DTABLE"].contains(&self.text("XTENSION"))
+    }
+
+    pub fn data_bytes(&self) -> Option<usize> {
         let axes = self
             .count("NAXIS", None)
             .filter(|&axes| axes <= MAX_INDEX)?;
@@ -68,7 +73,7 @@ pub(super) struct BinaryTable<'a> {
     file: &'a Path,
     header: Header,
     data: &'a [u8],
-    row_bytes: usize,
+    pub row_bytes: usize,
     pub rows: usize,
 }
 
@@ -94,32 +99,25 @@ pub(super) fn binary_tables<'a>(bytes: &'a [u8], file: &'a Path) -> Result<Vec<B
         rest = rest
             .get(start + data.len().next_multiple_of(BLOCK_BYTES)..)
             .unwrap_or_default();
-        if ["BINTABLE", "A3DTABLE"].contains(&header.text("XTENSION")) {
-            let (row_bytes, rows) = (header.count("NAXIS1", None))
-                .zip(header.count("NAXIS2", None))
-                .filter(|&(row_bytes, rows)| {
-                    row_bytes
-                        .checked_mul(rows)
-                        .is_some_and(|all| all <= data.len())
-                })
+        if header.is_table() {
+            let table = BinaryTable::without_data(header, file)
+                .filter(|table| table.row_bytes * table.rows <= data.len())
                 .ok_or_else(damaged)?;
-            tables.push(BinaryTable {
-                file,
-                header,
-                data,
-                row_bytes,
-                rows,
-            });
+            tables.push(BinaryTable { data, ..table });
         }
         // Other records may follow the last extension.
         if !rest.starts_with(b"XTENSION") {
             return Ok(tables);
         }
     }
-    Err(FormatError::new(
+    Err(too_many_extensions(file))
+}
+
+pub(super) fn too_many_extensions(file: &Path) -> FormatError {
+    FormatError::new(
         file,
         format!("more than the limit of {MAX_EXTENSIONS} extensions"),
-    ))
+    )
 }
 
 /// A column's `TFORM`: `rT` for r values of type T, or `PT(max)` and `QT(max)` for a list in the heap.
@@ -172,7 +170,24 @@ impl Form {
     }
 }
 
-impl BinaryTable<'_> {
+impl<'a> BinaryTable<'a> {
+    /// The table that `header` describes, if it does. Its cells cannot be read.
+    pub fn without_data(header: Header, file: &'a Path) -> Option<Self> {
+        let (row_bytes, rows) = (header.count("NAXIS1", None)?, header.count("NAXIS2", None)?);
+        (header.is_table() && row_bytes.checked_mul(rows).is_some()).then_some(Self {
+            file,
+            header,
+            data: &[],
+            row_bytes,
+            rows,
+        })
+    }
+
+    /// The offset of the heap in the data.
+    pub fn heap_start(&self) -> Option<usize> {
+        self.header.count("THEAP", Some(self.row_bytes * self.rows))
+    }
+
     /// The value of a keyword; empty without it.
     pub fn text(&self, keyword: &str) -> &str {
         self.header.text(keyword)
@@ -233,8 +248,7 @@ impl BinaryTable<'_> {
             return Err(self.error("the widths of the columns do not add up to NAXIS1"));
         }
         let form = form_of(index)?;
-        let heap = (self.header.count("THEAP", Some(self.row_bytes * self.rows)))
-            .and_then(|start| self.data.get(start..));
+        let heap = self.heap_start().and_then(|start| self.data.get(start..));
         Ok(Column {
             table: self,
             name,
@@ -267,22 +281,48 @@ pub(super) struct Column<'a> {
 impl Column<'_> {
     /// The numbers in a cell.
     pub fn cell(&self, row: usize) -> Result<impl ExactSizeIterator<Item = f64>> {
-        let start = row * self.table.row_bytes + self.offset;
-        let mut bytes = &self.table.data[start..start + self.form.bytes];
-        if let Some(descriptor) = self.form.descriptor {
-            let word = |at: usize| whole(descriptor.value(&bytes[at..at + descriptor.bytes]));
-            let list = || match word(0)? {
-                0 => Some(&self.heap[..0]),
-                length => (self.heap.get(word(descriptor.bytes)?..)?)
-                    .get(..length.checked_mul(self.scalar.bytes)?),
-            };
-            bytes = list().ok_or_else(|| {
-                (self.table).row_error(row, &format!("{} points outside the file", self.name))
-            })?;
+        let mut bytes = self.field(&self.table.data[row * self.table.row_bytes..]);
+        if self.is_in_heap() {
+            bytes = self
+                .list(bytes)
+                .and_then(|list| self.heap.get(list))
+                .ok_or_else(|| {
+                    (self.table).row_error(row, &format!("{} points outside the file", self.name))
+                })?;
         }
-        Ok(bytes
+        Ok(self.numbers(bytes))
+    }
+
+    /// The column's part of a row.
+    pub fn field<'row>(&self, row: &'row [u8]) -> &'row [u8] {
+        &row[self.offset..self.offset + self.form.bytes]
+    }
+
+    pub fn is_in_heap(&self) -> bool {
+        self.form.descriptor.is_some()
+    }
+
+    /// The bytes of the heap that a field points to.
+    pub fn list(&self, field: &[u8]) -> Option<Range<usize>> {
+        let descriptor = self.form.descriptor?;
+        let word = |at: usize| whole(descriptor.value(&field[at..at + descriptor.bytes]));
+        let length = word(0)?.checked_mul(self.scalar.bytes)?;
+        let start = if length == 0 {
+            0
+        } else {
+            word(descriptor.bytes)?
+        };
+        Some(start..start.checked_add(length)?)
+    }
+
+    pub fn value_bytes(&self) -> usize {
+        self.scalar.bytes
+    }
+
+    pub fn numbers(&self, bytes: &[u8]) -> impl ExactSizeIterator<Item = f64> {
+        bytes
             .chunks_exact(self.scalar.bytes)
-            .map(|chunk| self.zero + self.scale * self.scalar.value(chunk)))
+            .map(|chunk| self.zero + self.scale * self.scalar.value(chunk))
     }
 
     /// The column's unit, as the file spells it.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::read::{BinaryTable, binary_tables};
+use super::size;
 use crate::Loaded;
 use crate::binary::whole;
 use crate::error::{FormatError, Result};
@@ -13,7 +14,7 @@ const MAX_CHANNELS: usize = 1 << 22;
 const MAX_ENERGY_BINS: usize = 1 << 22;
 /// The limit on a matrix's elements, with each group of channels counted as `GROUP_COST` more.
 const MAX_ELEMENTS: usize = 1 << 28;
-const GROUP_COST: f64 = 8.0;
+pub(super) const GROUP_COST: f64 = 8.0;
 const TO_KEV: [(&str, f64); 6] = [
     ("keV", 1.0),
     ("eV", 1e-3),
@@ -145,7 +146,9 @@ impl Response {
 
     /// Returns a warning if the file holds more than one area.
     fn set_area(&mut self, arf: &Path, rmf: &Path) -> Result<Option<String>> {
-        let bytes = read_bytes(arf, MAX_FILE_BYTES)?;
+        let bytes = read_bytes(arf, MAX_FILE_BYTES, |preview| {
+            size::check(preview, arf, "SPECRESP")
+        })?;
         let tables = binary_tables(&bytes, arf)?;
         let mut with_area = tables.iter().filter(|table| table.has_column("SPECRESP"));
         let table = with_area.next().ok_or_else(|| {
@@ -201,13 +204,49 @@ fn check_elements(matrices: &[&BinaryTable]) -> Result<()> {
             count += lengths
                 .map(|length| length.max(0.0) + GROUP_COST)
                 .sum::<f64>();
-            if count > MAX_ELEMENTS as f64 {
-                let cause = format!("more than the limit of {MAX_ELEMENTS} elements");
-                return Err(table.row_error(row, &cause));
-            }
+            check_element_count(count, table, row)?;
         }
     }
     Ok(())
+}
+
+pub(super) fn check_element_count(count: f64, table: &BinaryTable, row: usize) -> Result<()> {
+    if count > MAX_ELEMENTS as f64 {
+        let cause = format!("more than the limit of {MAX_ELEMENTS} elements");
+        return Err(table.row_error(row, &cause));
+    }
+    Ok(())
+}
+
+pub(super) fn check_energy_rows(table: &BinaryTable) -> Result<()> {
+    if !(1..=MAX_ENERGY_BINS).contains(&table.rows) {
+        let cause = format!(
+            "{} energy bins; expected 1 to {MAX_ENERGY_BINS}",
+            table.rows
+        );
+        return Err(table.error(&cause));
+    }
+    Ok(())
+}
+
+pub(super) fn check_channel_rows(table: &BinaryTable) -> Result<()> {
+    if !(1..=MAX_CHANNELS).contains(&table.rows) {
+        return Err(table.error(&format!(
+            "{} channels; expected 1 to {MAX_CHANNELS}",
+            table.rows
+        )));
+    }
+    Ok(())
+}
+
+pub(super) fn stated_channels(matrix: &BinaryTable) -> Result<usize> {
+    (matrix.number("DETCHANS")?.and_then(whole))
+        .filter(|count| (1..=MAX_CHANNELS).contains(count))
+        .ok_or_else(|| {
+            matrix.error(&format!(
+                "without EBOUNDS, DETCHANS must be 1 to {MAX_CHANNELS}"
+            ))
+        })
 }
 
 /// Files hold edges in single precision, and their makers round them differently.
@@ -217,13 +256,7 @@ fn is_same_edge(one_kev: f64, other_kev: f64, width_kev: f64) -> bool {
 
 /// `ENERG_LO` and `ENERG_HI` of each row, in keV.
 fn energy_bins(table: &BinaryTable) -> Result<Vec<[f64; 2]>> {
-    if !(1..=MAX_ENERGY_BINS).contains(&table.rows) {
-        let cause = format!(
-            "{} energy bins; expected 1 to {MAX_ENERGY_BINS}",
-            table.rows
-        );
-        return Err(table.error(&cause));
-    }
+    check_energy_rows(table)?;
     let bins = pairs_kev(table, ["ENERG_LO", "ENERG_HI"])?;
     match bins.iter().position(|&[low, high]| low < 0.0 || high < low) {
         Some(row) => Err(table.row_error(row, "expected 0 <= ENERG_LO <= ENERG_HI")),
@@ -263,12 +296,7 @@ fn energy_edges(table: &BinaryTable) -> Result<Vec<f64>> {
 
 /// The numbers of the channels in `EBOUNDS`, which some missions store as floats.
 fn listed_channels(table: &BinaryTable) -> Result<Range<usize>> {
-    if !(1..=MAX_CHANNELS).contains(&table.rows) {
-        return Err(table.error(&format!(
-            "{} channels; expected 1 to {MAX_CHANNELS}",
-            table.rows
-        )));
-    }
+    check_channel_rows(table)?;
     let numbers = table.column("CHANNEL")?.values(&[])?;
     let first = whole(numbers[0]).unwrap_or(0);
     match (0..table.rows).find(|&row| numbers[row] != (first + row) as f64) {
@@ -303,13 +331,7 @@ fn channels(matrix: &BinaryTable, bounds: Option<&BinaryTable>) -> Result<Range<
     if let Some(bounds) = bounds {
         return listed_channels(bounds);
     }
-    let count = (matrix.number("DETCHANS")?.and_then(whole))
-        .filter(|count| (1..=MAX_CHANNELS).contains(count))
-        .ok_or_else(|| {
-            matrix.error(&format!(
-                "without EBOUNDS, DETCHANS must be 1 to {MAX_CHANNELS}"
-            ))
-        })?;
+    let count = stated_channels(matrix)?;
     let (first, _) = first_channel(matrix)?;
     Ok(first..first + count)
 }
@@ -318,7 +340,9 @@ fn channels(matrix: &BinaryTable, bounds: Option<&BinaryTable>) -> Result<Range<
 ///
 /// Several matrices in one file are added, as for a calorimeter whose wings are kept on a coarser grid than its core.
 pub fn read_response(rmf: &Path, arf: Option<&Path>) -> Result<Loaded<Response>> {
-    let bytes = read_bytes(rmf, MAX_FILE_BYTES)?;
+    let bytes = read_bytes(rmf, MAX_FILE_BYTES, |preview| {
+        size::check(preview, rmf, "MATRIX")
+    })?;
     let tables = binary_tables(&bytes, rmf)?;
     let matrices: Vec<_> = tables
         .iter()

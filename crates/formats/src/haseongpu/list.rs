@@ -4,8 +4,9 @@ use std::path::Path;
 
 use crate::array::out_of_range;
 use crate::error::{FormatError, Result, Short, excerpt};
-use crate::table::{Layout, Table};
-use crate::text::{MAX_FILE_BYTES, read_text};
+use crate::preview::Preview;
+use crate::table::{Layout, MAX_VALUES, Table, check_values};
+use crate::text::{MAX_FILE_BYTES, decode, read_bytes};
 
 /// The values of a file, with matrices stored column after column.
 pub(super) struct List {
@@ -15,11 +16,13 @@ pub(super) struct List {
 }
 
 impl List {
-    /// Reads `name.txt`, of any length.
-    pub fn read(folder: &Path, name: &str) -> Result<Self> {
+    /// Reads `name.txt`, of any length up to `most`.
+    pub fn read(folder: &Path, name: &str, most: usize) -> Result<Self> {
         let file = folder.join(format!("{name}.txt"));
+        let check = |preview: &mut Preview| check_values(preview, &file, Layout::List, most);
+        let text = decode(read_bytes(&file, MAX_FILE_BYTES, check)?, &file)?;
         Ok(Self {
-            table: Table::parse(&read_text(&file, MAX_FILE_BYTES)?, &file, Layout::List)?,
+            table: Table::parse(&text, &file, Layout::List)?,
             shown_as: None,
         })
     }
@@ -31,7 +34,7 @@ impl List {
         [rows, columns]: [usize; 2],
         reason: &str,
     ) -> Result<Self> {
-        let mut list = Self::read(folder, name)?;
+        let mut list = Self::read(folder, name, MAX_VALUES)?;
         list.check_length(rows.saturating_mul(columns), reason)?;
         if columns > 1 && list.table.width() == Ok(columns) {
             let values = &list.table.values;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use photora_medium::{
-    Ions, Material, Medium, MediumError, MediumParts, Mesh, Part, PrismMesh, Reflectance, Surface,
-    TriangleMesh,
+    Ions, MAX_CELLS, Material, Medium, MediumError, MediumParts, Mesh, Part, PrismMesh,
+    Reflectance, Surface, TriangleMesh,
 };
 
 use super::list::List;
@@ -40,6 +40,17 @@ pub fn read_folder(folder: &Path, options: &FolderOptions) -> Result<Folder> {
         "the number of levels (planes, one more than layers)",
         2.0,
     )?;
+    if triangles
+        .saturating_mul(planes - 1)
+        .max(points.saturating_mul(planes))
+        > MAX_CELLS
+    {
+        let cause = format!(
+            "numberOfLevels.txt, numberOfTriangles.txt and numberOfPoints.txt give {planes} levels of \
+             {triangles} triangles and {points} points: more than the limit of {MAX_CELLS} cells or points"
+        );
+        return Err(FormatError::new(folder, cause));
+    }
     let base = read_base(folder, points, triangles)?;
     let fractions = |name: &str, shape: [usize; 2], reason: String| -> Result<Vec<f64>> {
         Ok(List::matrix(folder, name, shape, &reason)?

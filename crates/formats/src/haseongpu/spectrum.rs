@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use photora_medium::Spectrum;
+use photora_medium::{MAX_SPECTRUM_ROWS, Spectrum};
 
 use super::list::List;
 use super::{FolderOptions, MAX_SPECTRAL_RESOLUTION, Pairing, doubts};
@@ -92,7 +92,8 @@ fn curve(
     numbered: bool,
     warnings: &mut Vec<String>,
 ) -> Result<Curve> {
-    let cross_sections = List::read(folder, name)?.within("a cross section", 0.0, f64::MAX)?;
+    let cross_sections =
+        List::read(folder, name, MAX_SPECTRUM_ROWS)?.within("a cross section", 0.0, f64::MAX)?;
     if numbered {
         const NOMINAL_NM: f64 = 1000.0;
         let y = cross_sections.into_values();
@@ -101,7 +102,8 @@ fn curve(
             y,
         });
     }
-    let wavelengths = List::read(folder, wavelength_name)?.positive("a wavelength")?;
+    let wavelengths =
+        List::read(folder, wavelength_name, MAX_SPECTRUM_ROWS)?.positive("a wavelength")?;
     warnings.extend(doubts::wavelengths(&wavelengths));
     // The shorter of the two files is the likelier to be damaged.
     wavelengths.check_length(

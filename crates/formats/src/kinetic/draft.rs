@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use photora_atomic::kinetic::{
-    Collisions, IonModel, KineticModel, Level, MAX_ION_LEVELS, Place, Process, RateFit, Transitions,
+    Collisions, IonModel, KineticModel, Level, MAX_ION_LEVELS, MAX_TEMPERATURES, Place, Process,
+    RateFit, Transitions,
 };
 
 use super::Line;
@@ -34,6 +35,18 @@ pub(super) fn part_degenerate(levels: &mut [Level]) {
     }
 }
 
+pub(super) fn too_many_levels(line: Line) -> FormatError {
+    line.error(format!(
+        "more than the limit of {MAX_ION_LEVELS} levels an ion"
+    ))
+}
+
+pub(super) fn too_many_temperatures(line: Line) -> FormatError {
+    line.error(format!(
+        "more than the limit of {MAX_TEMPERATURES} temperatures"
+    ))
+}
+
 #[derive(Default)]
 pub(super) struct Draft<'a> {
     /// By charge.
@@ -58,9 +71,7 @@ impl<'a> Draft<'a> {
     pub fn add_level(&mut self, charge: usize, level: Level, line: Line<'a>) -> Result<usize> {
         let place = self.levels(charge).len();
         if place == MAX_ION_LEVELS {
-            return Err(line.error(format!(
-                "more than the limit of {MAX_ION_LEVELS} levels an ion"
-            )));
+            return Err(too_many_levels(line));
         }
         self.ion(charge).levels.push(level);
         self.note(charge, Place::Level(place), line);

@@ -14,11 +14,14 @@ pub use native::{ModelEncoding, write_kinetic_model, write_kinetic_model_as};
 use crate::Loaded;
 use crate::error::{FormatError, Result, excerpt};
 use crate::line::Line;
-use crate::text::{decode, files_in, name_of, read_bytes};
+use crate::preview::{Preview, only_limits};
+use crate::text::{MAX_FILE_BYTES, decode, files_in, name_of, read_bytes};
 
 /// The greatest size of the files of a model, together and after decompression.
 const MAX_MODEL_BYTES: u64 = 4 << 30;
 const MAX_FILES: usize = 1000;
+/// Enough for more levels than an ion may have.
+const START_BYTES: usize = 8 << 20;
 const KNOWN: &str = "expected a Photora model file, an adf04 file, or FAC's tables as text";
 
 /// A text file.
@@ -41,8 +44,8 @@ impl Source {
 
     /// `error`, or that the file is truncated if the error lies in its unfinished last line.
     fn blame_truncation(&self, error: FormatError) -> FormatError {
-        let is_last = error.file == self.file && error.line == Some(self.text.lines().count());
-        match is_last && !self.text.ends_with('\n') {
+        let is_unfinished = error.file == self.file && !self.text.ends_with('\n');
+        match is_unfinished && error.line == Some(self.text.lines().count()) {
             true => self.truncated("this line is complete"),
             false => error,
         }
@@ -64,13 +67,17 @@ pub fn read_kinetic_model(paths: &[PathBuf]) -> Result<Loaded<KineticModel>> {
     let files = files(paths)?;
     let too_large =
         |file: &Path| FormatError::new(file, "the model's files exceed the limit of 4 GiB");
-    let sizes = files.iter().filter_map(|(file, _)| file.metadata().ok());
-    if sizes.map(|metadata| metadata.len()).sum::<u64>() > MAX_MODEL_BYTES {
+    let sizes = files.iter().filter_map(|(file, _)| least_size(file));
+    if sizes.sum::<u64>() > MAX_MODEL_BYTES {
         return Err(too_large(whole));
     }
+    files
+        .iter()
+        .try_for_each(|(file, _)| native::check_size(file))?;
     for (file, is_named) in files {
-        native::check_size(&file)?;
-        let bytes = read_bytes(&file, MAX_MODEL_BYTES)?;
+        let bytes = read_bytes(&file, MAX_MODEL_BYTES, |preview| {
+            check_start(preview, &file)
+        })?;
         bytes_left =
             (bytes_left.checked_sub(bytes.len() as u64)).ok_or_else(|| too_large(&file))?;
         match recognize(bytes, &file) {
@@ -93,6 +100,29 @@ pub fn read_kinetic_model(paths: &[PathBuf]) -> Result<Loaded<KineticModel>> {
     }?;
     loaded.warnings.append(&mut skipped);
     Ok(loaded)
+}
+
+/// The size that a file is seen to have without unpacking it. Gzip that states more than it may is refused later.
+fn least_size(file: &Path) -> Option<u64> {
+    let unpacked = Preview::open(file).map_or(0, |preview| preview.size.min(MAX_FILE_BYTES));
+    Some(file.metadata().ok()?.len().max(unpacked))
+}
+
+/// Refuses a large file whose start is past a limit already.
+fn check_start(preview: &mut Preview, file: &Path) -> Result<()> {
+    if preview.is_held() {
+        return Ok(());
+    }
+    let source = |text| Source {
+        file: file.to_owned(),
+        text,
+    };
+    match recognize(preview.peek(START_BYTES).to_vec(), file) {
+        Ok(Content::Native(bytes)) => only_limits(native::read_from_start(&bytes, file)),
+        Ok(Content::Adf04(text)) => only_limits(adf04::parse(&source(text), &mut Vec::new())),
+        Ok(Content::Fac(text)) => fac::check_levels(&source(text)),
+        Err(_) => Ok(()),
+    }
 }
 
 /// Each file once, and whether the user named it or only its folder.

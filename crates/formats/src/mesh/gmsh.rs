@@ -1,12 +1,15 @@
 //! gmsh's `.msh` files, versions 2 and 4.1, in ASCII or binary.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use super::scanner::Scanner;
 use super::{Content, other_volume_element};
 use crate::binary::{Kind, Scalar};
-use crate::error::{Result, excerpt};
+use crate::error::{FormatError, Result, excerpt};
+use crate::preview::Preview;
+
+const MAX_VIEWS: usize = 256;
 
 /// The dimension and the number of an entity or a physical group.
 type Tag = (usize, usize);
@@ -59,6 +62,55 @@ pub(super) fn parse(bytes: &[u8], file: &Path) -> Result<Content> {
         reader.scanner.expect(&end)?;
     }
     Ok(reader.finish())
+}
+
+/// Counts the views by their headers, since each takes memory for every cell.
+pub(super) fn check_views(preview: &mut Preview, file: &Path) -> Result<()> {
+    let mut names = HashSet::new();
+    while preview.skip_past(b'$') {
+        let Some(header) = preview.peek(1024).strip_prefix(b"ElementData") else {
+            continue;
+        };
+        if let Ok((name, 1, _)) = view_header(&mut Scanner::new(header, file)) {
+            names.insert(name);
+        }
+        if names.len() > MAX_VIEWS {
+            return Err(FormatError::new(file, too_many_views()).on_line(preview.line()));
+        }
+    }
+    Ok(())
+}
+
+fn too_many_views() -> String {
+    format!("more than the limit of {MAX_VIEWS} views")
+}
+
+/// The name of a view, and its numbers of components and of elements.
+fn view_header(scanner: &mut Scanner) -> Result<(String, usize, usize)> {
+    let mut name = None;
+    for _ in 0..scanner.count()? {
+        if scanner.peek().is_empty() {
+            return Err(scanner.ended());
+        }
+        name.get_or_insert(scanner.line().trim_matches('"').to_owned());
+    }
+    (0..scanner.count()?).try_for_each(|_| scanner.number().map(drop))?;
+    let integers = (0..scanner.count()?)
+        .map(|_| count_line(scanner))
+        .collect::<Result<Vec<_>>>()?;
+    match integers[..] {
+        [_, components, count, ..] => Ok((name.unwrap_or_default(), components, count)),
+        _ => Err(scanner.error(
+            "$ElementData needs a time step, a number of components and a number of elements",
+        )),
+    }
+}
+
+/// A count that is text even in a binary file.
+fn count_line(scanner: &mut Scanner) -> Result<usize> {
+    let count = scanner.count()?;
+    scanner.rest_of_line();
+    Ok(count)
 }
 
 impl<'a> Reader<'a> {
@@ -114,13 +166,6 @@ impl<'a> Reader<'a> {
             .collect())
     }
 
-    /// A count that is text even in a binary file.
-    fn count_line(&mut self) -> Result<usize> {
-        let count = self.scanner.count()?;
-        self.scanner.rest_of_line();
-        Ok(count)
-    }
-
     fn physical_names(&mut self) -> Result<()> {
         for _ in 0..self.scanner.count()? {
             let tag = (self.scanner.count()?, self.scanner.count()?);
@@ -172,7 +217,10 @@ impl<'a> Reader<'a> {
     }
 
     fn nodes_2(&mut self) -> Result<()> {
-        (0..self.count_line()?).try_for_each(|_| self.int().and_then(|node| self.node(node)))
+        let count = self.scanner.count()?;
+        self.scanner.limited(count, "nodes")?;
+        self.scanner.rest_of_line();
+        (0..count).try_for_each(|_| self.int().and_then(|node| self.node(node)))
     }
 
     /// The number of blocks in a section of version 4. The total and the range of tags that follow it are not needed.
@@ -186,6 +234,8 @@ impl<'a> Reader<'a> {
         for _ in 0..self.block_count()? {
             let (dimension, _entity, parametric, count) =
                 (self.int()?, self.int()?, self.int()? == 1, self.size()?);
+            self.scanner
+                .limited(self.content.points.len() + count, "nodes")?;
             for node in (0..count)
                 .map(|_| self.size())
                 .collect::<Result<Vec<_>>>()?
@@ -199,7 +249,8 @@ impl<'a> Reader<'a> {
     }
 
     fn elements_2(&mut self) -> Result<()> {
-        let mut left = self.count_line()?;
+        let mut left = count_line(&mut self.scanner)?;
+        self.scanner.limited(left, "elements")?;
         while left > 0 {
             // A binary file states the type and the number of tags once for a run of elements.
             let run = if self.scanner.binary {
@@ -228,6 +279,7 @@ impl<'a> Reader<'a> {
     fn elements_4(&mut self) -> Result<()> {
         for _ in 0..self.block_count()? {
             let (entity, kind, count) = ((self.int()?, self.int()?), self.int()?, self.size()?);
+            self.scanner.limited(count, "elements")?;
             let groups = self
                 .groups_of_entity
                 .get(&entity)
@@ -297,29 +349,11 @@ impl<'a> Reader<'a> {
 
     /// A view with one value for each element becomes a cell array; a later time step replaces an earlier one.
     fn element_data(&mut self) -> Result<()> {
-        const MAX_ARRAYS: usize = 256;
-        let mut name = None;
-        for _ in 0..self.scanner.count()? {
-            if self.scanner.peek().is_empty() {
-                return Err(self.scanner.ended());
-            }
-            name.get_or_insert(self.scanner.line().trim_matches('"').to_owned());
+        let (name, components, count) = view_header(&mut self.scanner)?;
+        let (arrays, cells) = (&self.content.cell_arrays, self.content.tetrahedra.len());
+        if components == 1 && arrays.len() == MAX_VIEWS && !arrays.contains_key(&name) {
+            return Err(self.scanner.error(too_many_views()));
         }
-        (0..self.scanner.count()?).try_for_each(|_| self.scanner.number().map(drop))?;
-        let integers = (0..self.scanner.count()?)
-            .map(|_| self.count_line())
-            .collect::<Result<Vec<_>>>()?;
-        let [_, components, count, ..] = integers[..] else {
-            return Err(self.scanner.error(
-                "$ElementData needs a time step, a number of components and a number of elements",
-            ));
-        };
-        if self.content.cell_arrays.len() == MAX_ARRAYS {
-            return Err(self
-                .scanner
-                .error(format!("more than the limit of {MAX_ARRAYS} views")));
-        }
-        let (name, cells) = (name.unwrap_or_default(), self.content.tetrahedra.len());
         let mut array = self.content.cell_arrays.remove(&name).unwrap_or_default();
         array.resize(cells, f64::NAN);
         for _ in 0..count {

@@ -9,10 +9,11 @@ mod vtu;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use photora_medium::{Part, TetrahedralMesh};
+use photora_medium::{MAX_CELLS, Part, TetrahedralMesh};
 
 use crate::array::Array;
 use crate::error::{FormatError, Result, Short, excerpt};
+use crate::preview::{Preview, only_limits};
 use crate::text::{MAX_FILE_BYTES, decode, line_at, read_bytes, utf16_order};
 
 /// A mesh, and the values that its file gives for its cells.
@@ -85,7 +86,7 @@ pub fn read_mesh(file: &Path, length_unit_cm: f64) -> Result<MeshFile> {
             ),
         ));
     }
-    let mut bytes = read_bytes(file, MAX_FILE_BYTES)?;
+    let mut bytes = read_bytes(file, MAX_FILE_BYTES, |preview| check_size(preview, file))?;
     // Binary blocks must stay as they are, and always hold a zero byte.
     if utf16_order(&bytes).is_some() || !bytes.contains(&0) {
         bytes = decode(bytes, file)?.into_bytes();
@@ -102,6 +103,32 @@ pub fn read_mesh(file: &Path, length_unit_cm: f64) -> Result<MeshFile> {
         }
     };
     build(content, &bytes, file, length_unit_cm)
+}
+
+fn check_size(preview: &mut Preview, file: &Path) -> Result<()> {
+    let is_held = preview.is_held();
+    let start = preview.peek(1 << 16);
+    let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
+    match start.trim_ascii_start() {
+        [b'$', ..] if is_held => gmsh::check_views(preview, file),
+        [b'$', ..] => {
+            only_limits(gmsh::parse(start, file))?;
+            gmsh::check_views(preview, file)
+        }
+        [b'#', ..] if !is_held => only_limits(vtk::parse(start, file)),
+        [b'<', ..] => vtu::check_size(preview, file),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses the number of points or cells that a file announces, before they are read.
+fn check_count(count: usize, what: &str) -> std::result::Result<usize, String> {
+    match count {
+        ..=MAX_CELLS => Ok(count),
+        _ => Err(format!(
+            "{count} {what} are more than the limit of {MAX_CELLS}"
+        )),
+    }
 }
 
 fn build(content: Content, bytes: &[u8], file: &Path, length_unit_cm: f64) -> Result<MeshFile> {

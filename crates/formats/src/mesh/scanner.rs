@@ -140,6 +140,11 @@ impl<'a> Scanner<'a> {
         self.whole(value)
     }
 
+    /// `count`, unless a mesh cannot have so many points or cells.
+    pub fn limited(&self, count: usize, what: &str) -> Result<usize> {
+        super::check_count(count, what).map_err(|cause| self.error(cause))
+    }
+
     /// A number: of the type `scalar` in a binary file, else a word.
     pub fn value(&mut self, scalar: Scalar) -> Result<f64> {
         if self.binary {

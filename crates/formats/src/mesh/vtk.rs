@@ -47,6 +47,7 @@ impl Reader<'_> {
         match word.to_uppercase().as_str() {
             "POINTS" => {
                 let (count, kind) = (self.scanner.count()?, self.scanner.word()?);
+                self.scanner.limited(count, "points")?;
                 self.grid.coordinates = self.block(kind, count, 3)?;
             }
             "CELLS" => self.cells()?,
@@ -128,8 +129,11 @@ impl Reader<'_> {
 
     fn cells(&mut self) -> Result<()> {
         let (count, size) = (self.scanner.count()?, self.scanner.count()?);
-        if self.scanner.peek().eq_ignore_ascii_case("OFFSETS") {
-            // Version 5: the offsets start with a zero, which the count includes.
+        // Version 5: the offsets start with a zero, which the count includes.
+        let has_offsets = self.scanner.peek().eq_ignore_ascii_case("OFFSETS");
+        self.scanner
+            .limited(count.saturating_sub(has_offsets.into()), "cells")?;
+        if has_offsets {
             let mut list = |keyword: &str, length: usize| {
                 self.scanner.expect(keyword)?;
                 self.scanner

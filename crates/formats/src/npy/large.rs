@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Header, header, to_row_major};
+use super::{Header, LONGEST_HEADER_BYTES, header, to_row_major};
 use crate::error::{FormatError, Result};
 use crate::text::unreadable;
 
@@ -13,9 +13,6 @@ const _: () = assert!(
     cfg!(target_endian = "little"),
     "records are copied between memory and little-endian files"
 );
-
-/// NumPy itself refuses headers above 10,000 bytes.
-const LONGEST_HEADER_BYTES: u64 = 1 << 14;
 
 /// An open `.npy` file whose header has been read and whose length fits it.
 #[derive(Debug)]

@@ -10,24 +10,31 @@ pub use large::{NpyFile, NpyStream};
 use crate::array::Array;
 use crate::binary::{Kind, Scalar};
 use crate::error::{FormatError, Result, excerpt};
+use crate::preview::Preview;
 use crate::text::{MAX_FILE_BYTES, invalid, read_bytes, write_file};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 /// The greatest number of values, so that an array of bytes takes no more memory than one of doubles.
 pub(crate) const MAX_VALUES: usize = (MAX_FILE_BYTES / 8) as usize;
+/// NumPy itself refuses headers above 10,000 bytes.
+const LONGEST_HEADER_BYTES: u64 = 1 << 14;
 
 /// Reads a `.npy` file of any real type, order and endianness. Unlike [`crate::read_array`], it lets NaN through.
 pub fn read_npy(file: &Path) -> Result<Array> {
-    parse(&read_bytes(file, MAX_FILE_BYTES)?, file, MAX_VALUES)
+    let check = |preview: &mut Preview| check_size(preview, file, MAX_VALUES);
+    parse(&read_bytes(file, MAX_FILE_BYTES, check)?, file, MAX_VALUES)
+}
+
+/// Refuses an array by its header.
+pub(crate) fn check_size(preview: &mut Preview, file: &Path, most_values: usize) -> Result<()> {
+    let header = Header::parse(preview.peek(LONGEST_HEADER_BYTES as usize), file);
+    header.map_or(Ok(()), |header| header.check_count(most_values, file))
 }
 
 pub(crate) fn parse(bytes: &[u8], file: &Path, most_values: usize) -> Result<Array> {
     let header = Header::parse(bytes, file)?;
     let shape = &header.shape;
-    if header.count().is_none_or(|count| count > most_values) {
-        let cause = format!("the shape {shape:?} is beyond the limit of {most_values} values");
-        return Err(FormatError::new(file, cause));
-    }
+    header.check_count(most_values, file)?;
     header.check_length(bytes.len() as u64, file)?;
     let mut values = header.scalar.values(&bytes[header.bytes..]);
     if header.is_column_major {
@@ -86,6 +93,17 @@ impl Header {
         self.shape
             .iter()
             .try_fold(1usize, |count, &length| count.checked_mul(length))
+    }
+
+    fn check_count(&self, most: usize, file: &Path) -> Result<()> {
+        if self.count().is_some_and(|count| count <= most) {
+            return Ok(());
+        }
+        let cause = format!(
+            "the shape {:?} is beyond the limit of {most} values",
+            self.shape
+        );
+        Err(FormatError::new(file, cause))
     }
 
     fn check_length(&self, file_bytes: u64, file: &Path) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Layout;
+use super::titles::MAX_TITLE_LINES;
 use crate::error::excerpt;
 
 const QUOTES: [char; 4] = ['"', '\'', '“', '”'];
@@ -21,17 +22,42 @@ pub(super) fn narrowed(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// What may stand between numbers and a remark.
+const REMARK_MARKS: [char; 3] = [';', '\t', ','];
+
+fn leading_numbers(line: &str, mark: char) -> usize {
+    split_quoted(line, |c| c == mark)
+        .take_while(|field| number_with_comma(field).is_some())
+        .count()
+}
+
+/// The first row is among these lines, or the text has too many titles with or without its remarks.
+fn first_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| content(line).contains(char::is_alphanumeric))
+        .take(MAX_TITLE_LINES + 1)
+}
+
+/// The line of the first row, if the rows may end with remarks.
+pub(super) fn first_row_before_remarks(text: &str) -> Option<usize> {
+    let is_row = |line| {
+        REMARK_MARKS
+            .iter()
+            .any(|&mark| leading_numbers(line, mark) >= 2)
+    };
+    first_lines(text).find_map(|(number, line)| is_row(line).then_some(number))
+}
+
 /// `text` without its last columns, if they hold words in some rows and a number in none.
 pub(super) fn without_remarks(text: &str) -> Option<String> {
-    [';', '\t', ','].into_iter().find_map(|mark| {
+    let first_lines = Vec::from_iter(first_lines(text));
+    REMARK_MARKS.into_iter().find_map(|mark| {
         let fields = |line| split_quoted(line, move |c| c == mark);
-        let numbers = |line| {
-            fields(line)
-                .take_while(|field| number_with_comma(field).is_some())
-                .count()
-        };
+        let numbers = |line| leading_numbers(line, mark);
         let rows = || text.lines().filter(|line| numbers(line) >= 2);
-        let width = numbers(rows().next()?);
+        let width =
+            (first_lines.iter().map(|&(_, line)| numbers(line))).find(|&count| count >= 2)?;
         let remarks = || {
             rows()
                 .flat_map(|line| fields(line).skip(width))
@@ -136,19 +162,6 @@ fn with_bare_exponent(text: &str) -> Option<f64> {
 /// A number in which a comma may be the decimal sign.
 pub(crate) fn number_with_comma(field: &str) -> Option<f64> {
     number(field).or_else(|| number(&field.replace(',', ".")))
-}
-
-/// How many numbers `text` has if every lone comma is a decimal sign, found without holding them.
-pub(super) fn least_count(text: &str) -> usize {
-    let separates = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b';' | b'|' | b'"');
-    let count = |word: &[u8]| {
-        let has_digit = |piece: &&[u8]| piece.iter().any(u8::is_ascii_digit);
-        match word.split(|&byte| byte == b',').filter(has_digit).count() {
-            2 if !word.contains(&b'.') => 1,
-            count => count,
-        }
-    };
-    text.as_bytes().split(separates).map(count).sum()
 }
 
 /// Splits `text` at the separators that stand outside quotes, and unquotes the fields.

@@ -4,6 +4,7 @@
 
 mod dialect;
 mod header;
+mod size;
 mod titles;
 
 use std::path::{Path, PathBuf};
@@ -13,10 +14,9 @@ use crate::text::{MAX_TABLE_BYTES, read_text};
 use dialect::{Dialect, pieces, starts_like_number};
 pub(crate) use dialect::{content, number, number_with_comma};
 pub(crate) use header::{Column, Role};
+pub(crate) use size::{MAX_VALUES, check_values};
+use size::{check_rows, too_many_values};
 use titles::{Title, read_titles};
-
-/// The greatest number of values in a text file.
-const MAX_VALUES: usize = 50_000_000;
 
 /// What the reader of a file expects. It decides whether `1,5` is one number or two.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,6 +73,13 @@ impl Table {
         Self::parse(&read_text(file, MAX_TABLE_BYTES)?, file, layout)
     }
 
+    /// Refuses a file that has more than `most` rows before reading them.
+    pub fn read_at_most(most: usize, file: &Path, layout: Layout) -> Result<Self> {
+        let text = read_text(file, MAX_TABLE_BYTES)?;
+        check_rows(&text, file, most)?;
+        Self::parse(&text, file, layout)
+    }
+
     fn empty(file: &Path, titles: Vec<Title>) -> Self {
         Self {
             file: file.to_owned(),
@@ -105,17 +112,8 @@ impl Table {
             .then_some(table)
     }
 
+    /// A text that may have more than [`MAX_VALUES`] must pass [`check_values`] first.
     pub fn parse(text: &str, file: &Path, layout: Layout) -> Result<Self> {
-        Self::parse_at_most(text, file, layout, MAX_VALUES)
-    }
-
-    /// Refuses a text that is seen at a glance to have more than `most` values.
-    pub fn parse_at_most(text: &str, file: &Path, layout: Layout, most: usize) -> Result<Self> {
-        // Counting first keeps the refusal quick and small.
-        let most = most.min(MAX_VALUES);
-        if text.len() > 2 * most && dialect::least_count(text) > most {
-            return Err(too_many_values(file, most));
-        }
         if let Some(table) = Self::plain_list(text, file) {
             return Ok(table);
         }
@@ -133,14 +131,8 @@ impl Table {
         let fail = |line: usize, cause: String| FormatError::new(file, cause).on_line(line);
         let mut lines = (1..).zip(text.lines()).peekable();
         let titles = read_titles(&mut lines, file)?;
-        let rows = lines
-            .map(|(line, text)| (line, content(text)))
-            .filter(|(_, row)| pieces(row).next().is_some() || *row == MISSING_CELL);
-        let header = titles
-            .last()
-            .filter(|title| !title.is_comment)
-            .map_or("", |title| &title.text);
-        let dialect = Dialect::detect(rows.clone(), header, layout)
+        let rows = data_rows(lines);
+        let dialect = Dialect::detect(rows.clone(), header_of(&titles), layout)
             .map_err(|(line, cause)| fail(line, cause))?;
         let mut table = Self::empty(file, titles);
         for (line, row) in rows {
@@ -279,6 +271,17 @@ impl Table {
     }
 }
 
-fn too_many_values(file: &Path, most: usize) -> FormatError {
-    FormatError::new(file, format!("more than the limit of {most} values"))
+/// The lines that are neither blank nor comments, without their comments.
+fn data_rows<'a>(
+    lines: impl Iterator<Item = (usize, &'a str)> + Clone,
+) -> impl Iterator<Item = (usize, &'a str)> + Clone {
+    lines
+        .map(|(line, text)| (line, content(text)))
+        .filter(|(_, row)| pieces(row).next().is_some() || *row == MISSING_CELL)
+}
+
+/// The line just above the numbers, unless it is a comment.
+fn header_of(titles: &[Title]) -> &str {
+    let last = titles.last().filter(|title| !title.is_comment);
+    last.map_or("", |title| &title.text)
 }

@@ -7,7 +7,7 @@ use super::{Layout, MISSING_CELL, Table};
 use crate::error::{FormatError, Result, excerpt};
 
 /// The greatest number of lines of text, comments aside, before the data.
-const MAX_TITLE_LINES: usize = 1000;
+pub(super) const MAX_TITLE_LINES: usize = 1000;
 
 /// A line above the data.
 #[derive(Clone, Debug)]

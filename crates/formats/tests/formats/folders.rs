@@ -210,15 +210,22 @@ fn every_needed_file_is_missed_when_absent_or_short() {
 }
 
 #[test]
-fn a_huge_count_is_checked_against_its_file() {
+fn a_huge_count_is_checked_against_its_file_and_the_limit() {
     for name in ["numberOfPoints", "numberOfTriangles", "numberOfLevels"] {
-        assert!(
-            read(&folder_with(&[(name, "2000000000")]))
-                .unwrap_err()
-                .cause
-                .contains("too short")
-        );
+        for (count, cause) in [
+            ("20000000", "too short"),
+            ("2000000000", "limit of 100000000 cells"),
+        ] {
+            let error = read(&folder_with(&[(name, count)])).unwrap_err();
+            assert!(error.cause.contains(cause), "{error}");
+        }
     }
+}
+
+#[test]
+fn too_many_rows_of_a_spectrum_are_refused_by_a_count() {
+    let error = read(&folder_with(&[("sigmaE", &"0 ".repeat(1_000_001))])).unwrap_err();
+    assert!(error.cause.contains("limit of 1000000 values"), "{error}");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod folders;
 mod gdml;
 mod ionmix;
 mod kinetic;
+mod limits;
 mod meshes;
 mod mutations;
 mod plasma;
@@ -55,6 +56,19 @@ fn read_as<T>(
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(file.path(), bytes).unwrap();
     read(file.path())
+}
+
+/// Gives a reader a file too large to be checked in memory: `start`, and then a hole.
+fn read_large<T>(
+    start: impl AsRef<[u8]>,
+    read: impl Fn(&Path) -> Result<T, FormatError>,
+) -> Result<T, FormatError> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), start).unwrap();
+    file.as_file().set_len(1000 << 20).unwrap();
+    let (result, files) = photora_formats::watch_reads(|| read(file.path()));
+    assert!(files.is_empty(), "the file was read whole");
+    result
 }
 
 #[track_caller]

@@ -241,7 +241,7 @@ fn faults_are_named() {
         ("10 20 30 40", "10 20 30 30", 19, "element 2"),
         ("30 0 10 0", "30 0 ten 0", 12, "`ten`"),
         ("30 0 10 0", "20 0 10 0", 12, "twice"),
-        ("$Nodes\n5", "$Nodes\n4000000000000", 15, "$EndNodes"),
+        ("$Nodes\n5", "$Nodes\n40000000", 15, "$EndNodes"),
     ] {
         assert_refused(
             read_as(GMSH_2.replace(from, to), read_mm),

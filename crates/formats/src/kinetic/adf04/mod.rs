@@ -7,8 +7,8 @@ use std::path::Path;
 
 use photora_atomic::kinetic::{KineticModel, Level, Process, RateFit};
 
-pub(super) use parse::has_header;
-use parse::{IonFile, parse};
+use parse::IonFile;
+pub(super) use parse::{has_header, parse};
 
 use super::draft::{Draft, RATE_PER_STRENGTH, oscillator_strength, part_degenerate, table_entry};
 use super::{Source, describe};

@@ -3,16 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use photora_atomic::constants::{BOLTZMANN_EV_PER_K, HC_EV_ANGSTROM};
-use photora_atomic::kinetic::{Level, Process, atomic_number};
+use photora_atomic::kinetic::{
+    Level, MAX_ATOMIC_NUMBER, MAX_ION_LEVELS, MAX_TEMPERATURES, Process, atomic_number,
+};
 
 use crate::error::Result;
+use crate::kinetic::draft::{too_many_levels, too_many_temperatures};
 use crate::kinetic::{Line, Source};
 use crate::table::number;
 
 const EV_PER_WAVENUMBER: f64 = HC_EV_ANGSTROM * 1e-8;
 
 /// One file. Energies count from the ion's lowest level.
-pub(super) struct IonFile<'a> {
+pub(in crate::kinetic) struct IonFile<'a> {
     pub header: Line<'a>,
     pub atomic_number: usize,
     pub charge: usize,
@@ -34,7 +37,14 @@ fn is_comment(text: &str) -> bool {
 /// The element of a line like `Be+ 1  4  2  146872.0(1S)`, and what follows its `+`.
 fn split_header(text: &str) -> Option<(usize, &str)> {
     let (symbol, rest) = text.split_once('+')?;
-    Some((atomic_number(symbol.trim())?, rest)).filter(|_| starts_with_two_integers(rest))
+    // An element beyond the last is known by its Z, so that it can be refused as such.
+    let beyond = || {
+        let (z, _) = integer(integer(rest)?.1)?;
+        let is_symbol = matches!(symbol.trim().as_bytes(), [b'A'..=b'Z', second] if second.is_ascii_alphabetic());
+        (is_symbol && (MAX_ATOMIC_NUMBER + 1..=118).contains(&z)).then_some(z)
+    };
+    Some((atomic_number(symbol.trim()).or_else(beyond)?, rest))
+        .filter(|_| starts_with_two_integers(rest))
 }
 
 pub(in crate::kinetic) fn has_header(text: &str) -> bool {
@@ -45,7 +55,10 @@ pub(in crate::kinetic) fn has_header(text: &str) -> bool {
         .is_some()
 }
 
-pub(super) fn parse<'a>(source: &'a Source, warnings: &mut Vec<String>) -> Result<IonFile<'a>> {
+pub(in crate::kinetic) fn parse<'a>(
+    source: &'a Source,
+    warnings: &mut Vec<String>,
+) -> Result<IonFile<'a>> {
     let mut lines = source.lines().filter(|line| !is_comment(line.text));
     let mut next = |expected| lines.next().ok_or_else(|| source.truncated(expected));
     let is_end = |line: Line| line.text.split_whitespace().next() == Some("-1");
@@ -60,6 +73,9 @@ pub(super) fn parse<'a>(source: &'a Source, warnings: &mut Vec<String>) -> Resul
         }
         let (index, level) = parse_level(line.text)
             .ok_or_else(|| line.expected("a level: index, configuration, (2S+1)L(J), energy"))?;
+        if levels.len() == MAX_ION_LEVELS {
+            return Err(too_many_levels(line));
+        }
         indices.push(index);
         levels.push((level, line));
     }
@@ -156,7 +172,9 @@ fn parse_header(line: Line) -> Result<(usize, usize, Vec<Level>)> {
         Some(([charge, stated_z, next_charge], rest))
     })()
     .ok_or_else(wrong)?;
-    if stated_z != z || charge >= z || next_charge != charge + 1 {
+    if z > MAX_ATOMIC_NUMBER {
+        return Err(line.error(format!("Z must be 1 to {MAX_ATOMIC_NUMBER}, not {z}")));
+    } else if stated_z != z || charge >= z || next_charge != charge + 1 {
         return Err(line.error("the symbol, the charge, Z and the charge + 1 do not agree"));
     }
     let mut parents = Vec::new();
@@ -204,8 +222,11 @@ fn parse_level(text: &str) -> Option<(usize, Level)> {
 }
 
 fn parse_temperatures(line: Line) -> Result<Vec<f64>> {
-    let numbers = fortran_numbers(line.text);
+    let numbers = fortran_numbers(line.text, 2 + MAX_TEMPERATURES);
     match numbers.as_deref() {
+        Some([_, 3.0, kelvin @ ..]) if kelvin.len() > MAX_TEMPERATURES => {
+            Err(too_many_temperatures(line))
+        }
         Some([_, 3.0, kelvin @ ..]) => Ok(kelvin.iter().map(|t| t * BOLTZMANN_EV_PER_K).collect()),
         Some([_, kind, ..]) => Err(line.error(format!(
             "this file is of type {kind}; only type 3, of Maxwell-averaged strengths, is read"
@@ -231,7 +252,7 @@ fn parse_row(text: &str, count: usize) -> Option<([usize; 2], Vec<f64>)> {
     } else {
         (second, rest) = integer(rest.trim_start().trim_start_matches('+'))?;
     }
-    let mut values = fortran_numbers(rest).filter(|_| !rest.starts_with('.'))?;
+    let mut values = fortran_numbers(rest, count + 1).filter(|_| !rest.starts_with('.'))?;
     let fits = (count..=count + 1).contains(&values.len());
     values.truncate(count);
     (fits && values.iter().all(|&value| value >= 0.0)).then_some(([first, second], values))
@@ -243,9 +264,10 @@ fn integer(text: &str) -> Option<(usize, &str)> {
     Some((text[..text.len() - rest.len()].parse().ok()?, rest))
 }
 
-fn fortran_numbers(mut text: &str) -> Option<Vec<f64>> {
+/// Of more than `most` numbers, only one more is read.
+fn fortran_numbers(mut text: &str, most: usize) -> Option<Vec<f64>> {
     let mut values = Vec::new();
-    while !text.trim_start().is_empty() {
+    while values.len() <= most && !text.trim_start().is_empty() {
         let (value, rest) = fortran_number(text)?;
         // Only a minus sign may touch the number before it.
         if rest.starts_with(|c: char| !c.is_whitespace() && c != '-') {

@@ -12,8 +12,8 @@ use photora_atomic::kinetic::{KineticModel, MAX_ATOMIC_NUMBER, Process, RateFit}
 
 use fits::Averager;
 use levels::Places;
-pub(super) use parse::is_header;
 use parse::{Block, Kind, Table, parse};
+pub(super) use parse::{check_levels, is_header};
 
 use super::draft::{Draft, oscillator_strength};
 use super::{Line, Source, describe};

@@ -1,9 +1,13 @@
 //! The headers, blocks and records of one of FAC's tables.
 
+use std::collections::HashMap;
 use std::path::Path;
+
+use photora_atomic::kinetic::MAX_ION_LEVELS;
 
 use crate::binary::whole;
 use crate::error::Result;
+use crate::kinetic::draft::too_many_levels;
 use crate::kinetic::{Line, Source};
 use crate::table::number;
 
@@ -70,7 +74,31 @@ fn setting<'a>(line: &Line<'a>) -> Option<(&'a str, &'a str)> {
     Some((key.split_whitespace().next_back()?, value.trim()))
 }
 
+/// Refuses a table by the levels that its blocks announce, before its lines are held.
+pub(in crate::kinetic) fn check_levels(source: &Source) -> Result<()> {
+    let (mut electrons, mut levels) = ("", HashMap::new());
+    for line in source
+        .lines()
+        .filter(|line| !line.text.trim_start().starts_with('#'))
+    {
+        match setting(&line) {
+            Some(("NTRANS", _)) => break,
+            Some(("NELE", value)) => electrons = value,
+            Some(("NLEV", value)) => {
+                let count = levels.entry(electrons).or_insert(0.0);
+                *count += number(value).unwrap_or(0.0);
+                if *count > MAX_ION_LEVELS as f64 {
+                    return Err(too_many_levels(line));
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn parse(source: &Source) -> Result<Table<'_>> {
+    check_levels(source)?;
     let lines: Vec<Line> = (source.lines())
         .filter(|line| !line.text.trim_start().starts_with('#'))
         .collect();

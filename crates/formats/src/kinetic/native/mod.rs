@@ -9,7 +9,7 @@ use std::path::Path;
 
 use photora_atomic::kinetic::{KineticModel, RateFit, Transitions};
 
-pub(super) use read::read;
+pub(super) use read::{read, read_from_start};
 pub(super) use size::check_size;
 
 use crate::error::Short;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use photora_atomic::kinetic::{
-    InShellTransition, KineticModel, Level, MAX_ION_LEVELS, MAX_TEMPERATURES, Place, Process,
-    RateFit, atomic_number,
+    InShellTransition, KineticModel, Level, MAX_COEFFICIENTS, MAX_ION_LEVELS, MAX_TEMPERATURES,
+    Place, Process, RateFit, atomic_number,
 };
 
 use super::{BINARY, MAGIC, VERSION, is_binary};
@@ -12,8 +12,13 @@ use crate::Loaded;
 use crate::binary::whole;
 use crate::error::{FormatError, Result, excerpt};
 use crate::kinetic::Line;
-use crate::kinetic::draft::{Draft, RATE_PER_STRENGTH, oscillator_strength, table_entry};
+use crate::kinetic::draft::{
+    Draft, RATE_PER_STRENGTH, oscillator_strength, table_entry, too_many_temperatures,
+};
 use crate::table::{number, number_with_comma};
+
+/// More than any line has, so that a longer one is refused without being held.
+const MOST_WORDS: usize = MAX_TEMPERATURES + 8;
 
 /// What the rows that follow hold.
 #[derive(Clone, Copy)]
@@ -42,6 +47,8 @@ struct Reader<'a> {
     draft: Draft<'a>,
     charge: Option<usize>,
     section: Section,
+    /// Whether the present list is a table by temperature.
+    is_table: bool,
     row: Vec<f64>,
 }
 
@@ -74,7 +81,7 @@ fn check_commas(line: Line, most: usize) -> Result<()> {
         .filter(|group| !group.is_empty() && !group.starts_with(char::is_alphabetic))
         .take_while(|group| {
             let is_wanted = numbers < most;
-            numbers += words(group).count();
+            numbers += words(group).take(most).count();
             is_wanted
         })
         .collect();
@@ -96,6 +103,14 @@ pub(in crate::kinetic) fn read(bytes: &[u8], file: &Path) -> Result<Loaded<Kinet
         let cause = "the file is truncated: its last line is not `end`";
         return Err(FormatError::new(file, cause));
     }
+    read_from_start(bytes, file)
+}
+
+/// Meets the faults in their order, so `bytes` may be only the start of `file`.
+pub(in crate::kinetic) fn read_from_start(
+    bytes: &[u8],
+    file: &Path,
+) -> Result<Loaded<KineticModel>> {
     let mut reader = Reader {
         file,
         rest: bytes,
@@ -104,6 +119,7 @@ pub(in crate::kinetic) fn read(bytes: &[u8], file: &Path) -> Result<Loaded<Kinet
         draft: Draft::default(),
         charge: None,
         section: Section::Nothing,
+        is_table: false,
         row: Vec::new(),
     };
     let first = reader.line()?;
@@ -188,7 +204,7 @@ impl<'a> Reader<'a> {
             .ok_or_else(|| line.expected("`ion` and a charge"))?;
         let is_row = !first.starts_with(|c: char| c.is_ascii_alphabetic());
         let is_level = is_row && matches!(self.section, Section::Levels);
-        check_commas(line, if is_level { 3 } else { usize::MAX })?;
+        check_commas(line, if is_level { 3 } else { MOST_WORDS })?;
         if is_row {
             return match self.section {
                 Section::Nothing => Err(line.expected("`levels` or the name of a process")),
@@ -196,7 +212,7 @@ impl<'a> Reader<'a> {
                 Section::List(process, given) => self.transition(line, charge, process, given),
             };
         }
-        let rest: Vec<&str> = rest.collect();
+        let rest: Vec<&str> = rest.take(MOST_WORDS).collect();
         self.section = Section::Nothing;
         match (first, &rest[..]) {
             ("levels", []) => self.section = Section::Levels,
@@ -263,6 +279,9 @@ impl<'a> Reader<'a> {
             Process::Excitation | Process::Ionization | Process::Recombination
         );
         let table = |words: &[&str]| -> Result<RateFit> {
+            if words.len() > MAX_TEMPERATURES {
+                return Err(too_many_temperatures(line));
+            }
             let temperatures_ev: Option<_> = words.iter().map(|word| number(word)).collect();
             let temperatures_ev = temperatures_ev.ok_or_else(|| line.expected("temperatures"))?;
             Ok(RateFit::Table { temperatures_ev })
@@ -276,6 +295,7 @@ impl<'a> Reader<'a> {
             ([], _) => (RateFit::Series, Given::AsStored),
             _ => return Err(line.expected(&format!("only `{}`", process.name()))),
         };
+        self.is_table = matches!(fit, RateFit::Table { .. });
         let list = self.draft.open(charge, process, fit);
         self.draft.note(charge, list, line);
         let Some(size) = size else {
@@ -286,10 +306,21 @@ impl<'a> Reader<'a> {
             _ if !self.has_arrays => Err(line.error(format!(
                 "a file with arrays must start with `{MAGIC} {VERSION} {BINARY}`"
             ))),
-            [Ok(rows), Ok(columns @ 1..=MAX_TEMPERATURES)] => {
+            [Ok(rows), Ok(columns @ 1..)] => {
+                self.check_width(line, columns)?;
                 self.arrays(line, charge, process, given, [rows, columns])
             }
             _ => Err(line.expected("the numbers of transitions and of their coefficients")),
+        }
+    }
+
+    fn check_width(&self, line: Line, coefficients: usize) -> Result<()> {
+        match self.is_table {
+            true if coefficients > MAX_TEMPERATURES => Err(too_many_temperatures(line)),
+            false if coefficients > MAX_COEFFICIENTS => Err(line.error(format!(
+                "more than the limit of {MAX_COEFFICIENTS} coefficients"
+            ))),
+            _ => Ok(()),
         }
     }
 
@@ -309,6 +340,7 @@ impl<'a> Reader<'a> {
         for value in numbers.take(MAX_TEMPERATURES + 1) {
             self.row.push(value.ok_or_else(wrong)?);
         }
+        self.check_width(line, self.row.len())?;
         self.push(line, charge, process, given, pair)?;
         (self.draft).note(charge, Place::Transition(process, pair[0], pair[1]), line);
         Ok(())

@@ -9,13 +9,14 @@ use photora_atomic::kinetic::{MAX_TRANSITIONS, Process};
 use super::read::words;
 use super::{BINARY, is_binary};
 use crate::error::{FormatError, Result};
+use crate::gzip;
 use crate::kinetic::{Content, recognize};
 use crate::text::{MAX_FILE_BYTES, unreadable};
 
 /// A longer line is looked at in pieces.
 const LINE_BYTES: u64 = 1 << 16;
 
-/// Passes any file that is not a model file. Up to `MAX_FILE_BYTES`, none can hold too many transitions.
+/// Passes any file that is neither gzipped nor a model file. Up to `MAX_FILE_BYTES`, none can hold too many transitions.
 pub(in crate::kinetic) fn check_size(file: &Path) -> Result<()> {
     if !file.metadata().is_ok_and(|own| own.len() > MAX_FILE_BYTES) {
         return Ok(());
@@ -28,6 +29,8 @@ pub(in crate::kinetic) fn check_size(file: &Path) -> Result<()> {
             return Ok(());
         }
         format!("the model has more than the limit of {MAX_TRANSITIONS} transitions")
+    } else if start.starts_with(&gzip::MAGIC) {
+        "larger than the limit of 1 GiB for a gzipped file; unpack it".into()
     } else if let Ok(Content::Native(_)) = recognize(start, file) {
         "larger than the limit of 1 GiB for a model in text; write its lists as arrays".into()
     } else {

@@ -131,8 +131,8 @@ fn faults_are_named_with_their_line() {
         (
             "0 0 0 4e-7",
             "0 0 0 4e-7 0",
-            Some(15),
-            "1 to 8 coefficients",
+            Some(16),
+            "limit of 8 coefficients",
         ),
         (
             "0 0 2.2e-7",

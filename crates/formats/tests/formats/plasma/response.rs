@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::{assert_within, csv, seeded};
-use crate::{assert_close, assert_refused, gzip, read_as, shared};
+use crate::{assert_close, assert_refused, gzip, read_as, read_large, shared};
 
 /// A column's name, its form such as `2I` or `PE`, and its cells.
 type Column = (&'static str, &'static str, Vec<Vec<f64>>);
@@ -319,5 +319,34 @@ proptest! {
             prop_assert!(edges.is_sorted_by(|a, b| a < b));
             prop_assert!(response.fold(&vec![1.0; edges.len() - 1]).iter().all(|count| count.is_finite()));
         }
+    }
+}
+
+#[test]
+fn a_large_file_is_refused_by_its_headers_and_counts() {
+    let small = table(&matrix(1.0, "2I", "3E"), &["DETCHANS=4"]);
+    let with_rows = |mut table: Vec<u8>| {
+        table[4 * 80 + 10..][..9].copy_from_slice(b"4194305 /");
+        table
+    };
+    let vast = |integers| {
+        let mut columns = matrix(1.0, integers, "3E");
+        columns[4].2 = vec![vec![1e8, 1e8], vec![], vec![1e8]];
+        table(&columns, &[])
+    };
+    let no_bounds = table(&matrix(1.0, "2I", "3E"), &["DETCHANS=4194305"]);
+    for (tables, cause) in [
+        (vec![with_rows(small.clone())], "4194305 energy bins"),
+        (
+            vec![small.clone(), with_rows(bounds(1.0, "J"))],
+            "4194305 channels",
+        ),
+        (vec![no_bounds], "DETCHANS must be 1 to 4194304"),
+        (vec![vast("2J")], "row 3: more than the limit of 268435456"),
+        (vec![vast("PJ")], "row 3: more than the limit of 268435456"),
+        (vec![small; 1001], "limit of 1000 extensions"),
+    ] {
+        let result = read_large(fits(&tables), |file| read_response(file, None));
+        assert_refused(result, None, cause);
     }
 }

@@ -179,6 +179,7 @@ fn mistakes_in_atomic_data_are_named() {
         ),
         (samples()[7].replace("\n-1 -1\n", "\n"), 7, "ends before"),
         (VERNER.repeat(100_001), 100_001, "limit of 100000 lines"),
+        ("1 2,5\n".repeat(100_001), 100_001, "limit of 100000 lines"),
     ];
     for (text, line, cause) in cases {
         assert_refused(read_as(text, atomic_data), Some(line), cause);

@@ -1,11 +1,16 @@
 //! XML `.vtu` files: arrays as text, as base64, or appended, with or without zlib compression.
 
+mod size;
+
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::io::Read;
 use std::path::Path;
 
 use base64::Engine;
 use roxmltree::{Document, Node};
+
+pub(super) use size::check as check_size;
 
 use super::grid::Grid;
 use crate::binary::{Kind, Scalar};
@@ -14,6 +19,8 @@ use crate::text::MAX_FILE_BYTES;
 
 /// VTK nests its elements 7 deep. The XML parser recurses, so depth must be bounded before it runs.
 const MAX_DEPTH: usize = 32;
+/// In all binary arrays together.
+const MAX_VALUES: usize = MAX_FILE_BYTES as usize / 8;
 
 type Cause<T> = std::result::Result<T, String>;
 
@@ -30,50 +37,14 @@ struct Arrays<'a> {
 
 pub(super) fn parse(bytes: &[u8], file: &Path) -> Result<Grid> {
     let (xml, appended) = split_appended(bytes);
-    if nests_too_deeply(&xml) {
-        return Err(FormatError::new(
-            file,
-            format!("XML elements nest deeper than the limit of {MAX_DEPTH}"),
-        ));
-    }
+    check_depth(&xml, file)?;
     let document = Document::parse(&xml)
         .map_err(|error| FormatError::new(file, format!("damaged or incomplete XML: {error}")))?;
     let root = document.root_element();
-    if root.attribute("type") != Some("UnstructuredGrid") {
-        return Err(error(
-            file,
-            root,
-            "expected a VTKFile of the type UnstructuredGrid (.vtu)".into(),
-        ));
-    }
-    let compressor = root.attribute("compressor").filter(|name| !name.is_empty());
-    if let Some(other) = compressor.filter(|&name| name != "vtkZLibDataCompressor") {
-        return Err(error(
-            file,
-            root,
-            format!(
-                "{} is not read; save the file with zlib or no compression",
-                excerpt(other)
-            ),
-        ));
-    }
-    let arrays = Arrays {
-        file,
-        length: Scalar {
-            kind: Kind::Unsigned,
-            bytes: if root.attribute("header_type") == Some("UInt64") {
-                8
-            } else {
-                4
-            },
-            big_endian: root.attribute("byte_order") == Some("BigEndian"),
-        },
-        compressed: compressor.is_some(),
-        appended,
-        appended_as_base64: children(root, "AppendedData")
-            .any(|node| node.attribute("encoding") == Some("base64")),
-        values_left: Cell::new(MAX_FILE_BYTES as usize / 8),
-    };
+    Arrays::new(root, appended, file)?.grid(only_piece(root, file)?)
+}
+
+fn only_piece<'a, 'xml>(root: Node<'a, 'xml>, file: &Path) -> Result<Node<'a, 'xml>> {
     let pieces: Vec<Node> = children(root, "UnstructuredGrid")
         .flat_map(|grid| children(grid, "Piece"))
         .collect();
@@ -87,7 +58,50 @@ pub(super) fn parse(bytes: &[u8], file: &Path) -> Result<Grid> {
             ),
         ));
     };
-    arrays.grid(piece)
+    Ok(piece)
+}
+
+fn too_many_values() -> String {
+    format!("the binary arrays have more than the limit of {MAX_VALUES} values")
+}
+
+fn words<'a>(node: Node<'a, '_>) -> impl Iterator<Item = &'a str> {
+    let texts = node
+        .children()
+        .filter(Node::is_text)
+        .filter_map(|child| child.text());
+    texts.flat_map(str::split_ascii_whitespace)
+}
+
+fn arrays_in<'a, 'xml>(
+    piece: Node<'a, 'xml>,
+    section: &'static str,
+) -> impl Iterator<Item = Node<'a, 'xml>> {
+    children(piece, section).flat_map(|section| children(section, "DataArray"))
+}
+
+fn find_array<'a, 'xml>(piece: Node<'a, 'xml>, name: &str) -> Option<Node<'a, 'xml>> {
+    match name {
+        "points" => arrays_in(piece, "Points").next(),
+        _ => arrays_in(piece, "Cells").find(|node| node.attribute("Name") == Some(name)),
+    }
+}
+
+/// The named arrays of one component for each cell.
+fn cell_arrays<'a, 'xml>(piece: Node<'a, 'xml>) -> impl Iterator<Item = (&'a str, Node<'a, 'xml>)> {
+    arrays_in(piece, "CellData")
+        .filter(|node| {
+            node.attribute("NumberOfComponents")
+                .is_none_or(|count| count.trim() == "1")
+        })
+        .filter_map(|node| Some((node.attribute("Name")?, node)))
+}
+
+/// The arrays that [`Arrays::grid`] reads.
+fn used_arrays<'a, 'xml>(piece: Node<'a, 'xml>) -> impl Iterator<Item = Node<'a, 'xml>> {
+    (["points", "connectivity", "offsets", "types"].into_iter())
+        .filter_map(move |name| find_array(piece, name))
+        .chain(cell_arrays(piece).map(|(_, node)| node))
 }
 
 fn children<'a, 'xml>(
@@ -104,7 +118,7 @@ fn error(file: &Path, node: Node, cause: String) -> FormatError {
 }
 
 /// Appended data are not XML: this gives the document without them, and the bytes after their leading `_`.
-fn split_appended(bytes: &[u8]) -> (String, &[u8]) {
+fn split_appended(bytes: &[u8]) -> (Cow<'_, str>, &[u8]) {
     const TAG: &[u8] = b"<AppendedData";
     let tag = bytes.windows(TAG.len()).position(|window| window == TAG);
     match tag.and_then(|tag| Some(tag + bytes[tag..].iter().position(|&byte| byte == b'_')?)) {
@@ -112,14 +126,15 @@ fn split_appended(bytes: &[u8]) -> (String, &[u8]) {
             format!(
                 "{}</AppendedData></VTKFile>",
                 String::from_utf8_lossy(&bytes[..mark])
-            ),
+            )
+            .into(),
             &bytes[mark + 1..],
         ),
-        None => (String::from_utf8_lossy(bytes).into_owned(), &[]),
+        None => (String::from_utf8_lossy(bytes), &[]),
     }
 }
 
-fn nests_too_deeply(xml: &str) -> bool {
+fn check_depth(xml: &str, file: &Path) -> Result<()> {
     let (mut depth, mut rest) = (0usize, xml);
     while let Some((_, tag)) = rest.split_once('<') {
         let skipped = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")]
@@ -147,14 +162,53 @@ fn nests_too_deeply(xml: &str) -> bool {
             depth + usize::from(!tag[..end].ends_with('/'))
         };
         if depth > MAX_DEPTH {
-            return true;
+            let cause = format!("XML elements nest deeper than the limit of {MAX_DEPTH}");
+            return Err(FormatError::new(file, cause));
         }
         rest = &tag[end..];
     }
-    false
+    Ok(())
 }
 
-impl Arrays<'_> {
+impl<'a> Arrays<'a> {
+    fn new(root: Node, appended: &'a [u8], file: &'a Path) -> Result<Self> {
+        if root.attribute("type") != Some("UnstructuredGrid") {
+            return Err(error(
+                file,
+                root,
+                "expected a VTKFile of the type UnstructuredGrid (.vtu)".into(),
+            ));
+        }
+        let compressor = root.attribute("compressor").filter(|name| !name.is_empty());
+        if let Some(other) = compressor.filter(|&name| name != "vtkZLibDataCompressor") {
+            return Err(error(
+                file,
+                root,
+                format!(
+                    "{} is not read; save the file with zlib or no compression",
+                    excerpt(other)
+                ),
+            ));
+        }
+        Ok(Self {
+            file,
+            length: Scalar {
+                kind: Kind::Unsigned,
+                bytes: if root.attribute("header_type") == Some("UInt64") {
+                    8
+                } else {
+                    4
+                },
+                big_endian: root.attribute("byte_order") == Some("BigEndian"),
+            },
+            compressed: compressor.is_some(),
+            appended,
+            appended_as_base64: children(root, "AppendedData")
+                .any(|node| node.attribute("encoding") == Some("base64")),
+            values_left: Cell::new(MAX_VALUES),
+        })
+    }
+
     fn grid(&self, piece: Node) -> Result<Grid> {
         let count = |name: &str| {
             let count = piece
@@ -163,12 +217,8 @@ impl Arrays<'_> {
             count.ok_or_else(|| error(self.file, piece, format!("the piece has no valid {name}")))
         };
         let (points, cells) = (count("NumberOfPoints")?, count("NumberOfCells")?);
-        let arrays = |section: &'static str| {
-            children(piece, section).flat_map(|section| children(section, "DataArray"))
-        };
-        let required = |section: &'static str, name: &str, length: Option<usize>| {
-            let node = arrays(section)
-                .find(|node| section == "Points" || node.attribute("Name") == Some(name));
+        let required = |name: &str, length: Option<usize>| {
+            let node = find_array(piece, name);
             self.read(
                 node.ok_or_else(|| {
                     error(
@@ -181,20 +231,15 @@ impl Arrays<'_> {
             )
         };
         let mut grid = Grid {
-            coordinates: required("Points", "points", Some(points.saturating_mul(3)))?,
-            connectivity: required("Cells", "connectivity", None)?,
-            ends: required("Cells", "offsets", Some(cells))?,
-            types: required("Cells", "types", Some(cells))?,
+            coordinates: required("points", Some(points.saturating_mul(3)))?,
+            connectivity: required("connectivity", None)?,
+            ends: required("offsets", Some(cells))?,
+            types: required("types", Some(cells))?,
             ..Grid::default()
         };
-        for node in arrays("CellData").filter(|node| {
-            node.attribute("NumberOfComponents")
-                .is_none_or(|count| count.trim() == "1")
-        }) {
-            if let (Some(name), Some(_)) = (node.attribute("Name"), self.scalar(node)) {
-                grid.arrays
-                    .insert(name.to_owned(), self.read(node, Some(cells))?);
-            }
+        for (name, node) in cell_arrays(piece).filter(|&(_, node)| self.scalar(node).is_some()) {
+            grid.arrays
+                .insert(name.to_owned(), self.read(node, Some(cells))?);
         }
         Ok(grid)
     }
@@ -240,11 +285,7 @@ impl Arrays<'_> {
 
     fn values(&self, node: Node) -> Cause<Vec<f64>> {
         let scalar = self.scalar(node).ok_or("its type is not a number")?;
-        let words = node
-            .children()
-            .filter(Node::is_text)
-            .filter_map(|child| child.text())
-            .flat_map(str::split_ascii_whitespace);
+        let words = words(node);
         let bytes = match node.attribute("format") {
             Some("ascii") | None => {
                 return words
@@ -277,34 +318,33 @@ impl Arrays<'_> {
 
     /// Plain data follow their length. Compressed data follow the number of blocks, the size of a full block and of
     /// the last one, and each block's compressed size.
-    fn unpack(&self, mut source: Source, scalar: Scalar) -> Cause<Vec<u8>> {
-        let mut length = || {
-            source
-                .take(self.length.bytes)
-                .map(|bytes| self.length.value(&bytes) as usize)
+    fn blocks(&self, source: &mut Source) -> Cause<Blocks> {
+        let mut length = || source.length(self.length);
+        let (count, full, last) = match self.compressed {
+            true => (length()?, length()?, length()?),
+            false => (1, length()?, 0),
         };
-        let reserve = |bytes: usize| {
-            let left = self
-                .values_left
-                .get()
-                .checked_sub(bytes / scalar.bytes)
-                .ok_or("its size is beyond the limit for a mesh")?;
-            self.values_left.set(left);
-            Cause::Ok(bytes)
-        };
-        if !self.compressed {
-            let size = reserve(length()?)?;
-            return source.take(size);
-        }
-        let (blocks, full, last) = (length()?, length()?, length()?);
-        let packed_sizes = (0..blocks).map(|_| length()).collect::<Cause<Vec<_>>>()?;
         let last = if last == 0 { full } else { last };
-        if blocks > 0 {
-            reserve(full.saturating_mul(blocks - 1).saturating_add(last))?;
+        Ok(Blocks { count, full, last })
+    }
+
+    fn unpack(&self, mut source: Source, scalar: Scalar) -> Cause<Vec<u8>> {
+        let blocks = self.blocks(&mut source)?;
+        let left = self
+            .values_left
+            .get()
+            .checked_sub(blocks.bytes() / scalar.bytes);
+        self.values_left.set(left.ok_or_else(too_many_values)?);
+        let Blocks { count, full, last } = blocks;
+        if !self.compressed {
+            return source.take(full);
         }
+        let packed_sizes = (0..count)
+            .map(|_| source.length(self.length))
+            .collect::<Cause<Vec<_>>>()?;
         let mut bytes = Vec::new();
         for (block, packed_size) in packed_sizes.into_iter().enumerate() {
-            let size = if block + 1 == blocks { last } else { full };
+            let size = if block + 1 == count { last } else { full };
             let packed = source.take(packed_size)?;
             let unpacked = flate2::bufread::ZlibDecoder::new(&packed[..])
                 .take(size as u64 + 1)
@@ -314,6 +354,22 @@ impl Arrays<'_> {
             }
         }
         Ok(bytes)
+    }
+}
+
+/// The unpacked sizes of an array's blocks, in bytes.
+struct Blocks {
+    count: usize,
+    full: usize,
+    last: usize,
+}
+
+impl Blocks {
+    fn bytes(&self) -> usize {
+        let before_last = self.count.checked_sub(1);
+        before_last.map_or(0, |count| {
+            self.full.saturating_mul(count).saturating_add(self.last)
+        })
     }
 }
 
@@ -332,6 +388,10 @@ impl<'a> Source<'a> {
             base64,
             spare: Vec::new(),
         }
+    }
+
+    fn length(&mut self, scalar: Scalar) -> Cause<usize> {
+        Ok(scalar.value(&self.take(scalar.bytes)?) as usize)
     }
 
     fn take(&mut self, count: usize) -> Cause<Vec<u8>> {
