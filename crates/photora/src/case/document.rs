@@ -104,7 +104,7 @@ impl Node {
         let table = DeTable::parse(place.text()).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
             syntax_advice(
-                place.part(span.clone()).error(error.message()),
+                place.part(span.clone()).error(syntax_cause(&error)),
                 place,
                 span.start,
             )
@@ -121,7 +121,7 @@ impl Node {
             Ok(value) if !value.get_ref().is_datetime() => convert(&value, place),
             Err(error) if place.text().starts_with(['[', '{', '"', '\'']) => Err(place
                 .part(error.span().unwrap_or(0..0))
-                .error(error.message())),
+                .error(syntax_cause(&error))),
             _ => Ok(Self {
                 place: place.clone(),
                 value: Value::Text(place.text().trim().into()),
@@ -223,6 +223,16 @@ pub(crate) fn split_path(path: &str, place: &Place) -> Result<Vec<PathPart>> {
         start += piece.len() + 1;
     }
     Ok(parts)
+}
+
+/// The parser's own message, unless that is about its limit on depth, which it does not name.
+fn syntax_cause(error: &toml::de::Error) -> &str {
+    match error.message() {
+        message if message.contains("recurs") => {
+            "lists, tables and keys may be nested at most 80 deep"
+        }
+        message => message,
+    }
 }
 
 /// Explains the two slips that physicists new to TOML make most.

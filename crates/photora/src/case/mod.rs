@@ -57,7 +57,15 @@ impl Case {
                 "write `--example {name}` or, in Python, `photora.example(\"{name}\")`"
             )));
         }
-        let text = photora_formats::read_text(path, 4 * LARGEST_CASE_BYTES as u64)?;
+        // UTF-16 and CR LF take up to four bytes for one of the text.
+        let text = photora_formats::read_text(path, 4 * LARGEST_CASE_BYTES as u64).map_err(
+            |mut error| {
+                if error.cause.starts_with("larger than the limit") {
+                    error.cause = TOO_LARGE.into();
+                }
+                error
+            },
+        )?;
         let folder = path.parent().unwrap_or(Path::new("")).into();
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let case = Self::parse(

@@ -5,7 +5,7 @@ use photora_units::Quantity;
 use super::document::{Entry, Node, PathPart, Place, Value, split_path};
 use super::kinds::{Text, shortest};
 use super::reader::Reading;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Every run of a sweep stays in memory until the result is written.
 const MOST_VALUES: usize = 1000;
@@ -46,7 +46,7 @@ impl Sweep {
             _ => vec![values],
         };
         if !(1..=MOST_VALUES).contains(&values.len()) {
-            return Err(place.error(format!("a sweep has from 1 to {MOST_VALUES} values")));
+            return Err(wrong_count(&place));
         }
         Ok(Self { path, values })
     }
@@ -70,6 +70,13 @@ fn is_range(text: &str) -> bool {
 }
 
 fn expand_range(text: &str, place: &Place) -> Result<Vec<Node>> {
+    let count = text
+        .split(':')
+        .nth(2)
+        .map(|count| count.trim().parse::<f64>());
+    if matches!(count, Some(Ok(count)) if count > MOST_VALUES as f64) {
+        return Err(wrong_count(place));
+    }
     let ends: Vec<_> = text
         .split(':')
         .take(2)
@@ -93,6 +100,10 @@ fn expand_range(text: &str, place: &Place) -> Result<Vec<Node>> {
         .take(MOST_VALUES + 1)
         .map(node)
         .collect())
+}
+
+fn wrong_count(place: &Place) -> Error {
+    place.error(format!("a sweep has from 1 to {MOST_VALUES} values"))
 }
 
 fn split_list(text: &str, place: &Place) -> Result<Vec<Node>> {

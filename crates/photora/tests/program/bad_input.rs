@@ -179,13 +179,16 @@ fn mistakes_on_the_command_line_exit_2() {
     let place = Workplace::with_case(DISK);
     place.write("deep.toml", format!("a = {}", "[".repeat(100_000)));
     place.write("huge.toml", "# filler\n".repeat(200_000));
+    place.write("vast.toml", "# filler\n".repeat(500_000));
     place.write("empty.toml", "");
     for (arguments, expected) in [
         ("run", "CASE"),
         ("run missing.toml", "missing.toml"),
         ("run .", "photora ase FOLDER"),
         ("run deep.toml", "deep.toml"),
+        ("run deep.toml", "at most 80 deep"),
         ("run huge.toml", "1 MiB"),
+        ("run vast.toml", "1 MiB"),
         ("run empty.toml", "[geometry]"),
         ("ase missing", "missing"),
         ("example pumped-disc", "`pumped-disk`"),
@@ -194,6 +197,7 @@ fn mistakes_on_the_command_line_exit_2() {
         ("run case.toml --set geometry.radius.x=1mm", "no keys"),
         ("run case.toml --set geometry", "="),
         ("run case.toml --sweep seed=0:1:1e5", "1000 values"),
+        ("run case.toml --sweep seed=0:1:1e15", "1000 values"),
         (
             "run case.toml --sweep geometry.layers=1:2:3",
             "value was 1.5",
