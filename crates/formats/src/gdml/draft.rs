@@ -7,6 +7,7 @@ use photora_detector::{Auxiliary, DetectorError, Material, Origin, Shape, Solid,
 
 use super::Result;
 use super::notes::{Warnings, suggestion};
+use super::weight::Weight;
 use crate::error::excerpt;
 
 /// All that a file and its modules define. Names still have their `0x` suffixes.
@@ -56,6 +57,7 @@ pub(super) struct SolidDraft {
     pub solid: Solid,
     /// One for each operand of the shape, whose indices mean nothing yet.
     pub operands: Vec<Reference>,
+    pub weight: Weight,
 }
 
 /// A volume or an assembly.

@@ -1,6 +1,7 @@
 //! From a draft to a detector: names become indices, and parts come before what holds them.
 
 mod coatings;
+mod count;
 mod order;
 mod parts;
 mod slices;
@@ -15,6 +16,8 @@ use super::draft::{Draft, Reference};
 use super::{ROOM_TEMPERATURE_K, Result};
 use order::parts_first;
 use unfold::{Links, Unfolder};
+
+pub(super) use unfold::assembly_fault;
 
 /// The names of Geant4's NIST database. None of these materials has optical properties.
 const BUILT_IN_MATERIALS: &str = include_str!("built_in_materials.txt");
@@ -34,6 +37,7 @@ pub(super) fn link(draft: &mut Draft, world: &Reference) -> Result<Detector> {
             .origin
             .error(cause)
     })?;
+    count::check(drafts, &links, &solids, &order)?;
     let mut unfolder = Unfolder::new(drafts, &links, solids, &mut draft.warnings);
     for index in order {
         unfolder.add(index)?;

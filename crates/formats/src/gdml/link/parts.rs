@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use photora_detector::{Detector, Origin, Placement, PlacementId, Solid, Volume, VolumeId};
 
-use crate::gdml::{MAX_PLACEMENTS, Result};
+use crate::gdml::{Result, placements_fault};
 
 /// Which of Geant4's logical volumes a volume is. Geant4 changes one for each copy where we make several.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -120,10 +120,5 @@ impl Parts {
 }
 
 pub(super) fn within_limit(placements: usize, at: &Origin) -> Result<()> {
-    if placements > MAX_PLACEMENTS {
-        return Err(at.error(format!(
-            "this makes more placements than the limit of {MAX_PLACEMENTS}"
-        )));
-    }
-    Ok(())
+    placements_fault(placements).map_or(Ok(()), |cause| Err(at.error(cause)))
 }

@@ -7,7 +7,7 @@ use photora_detector::{
     MaterialId, Origin, Placement, PlacementId, Shape, Solid, SolidId, Volume, VolumeId,
 };
 
-use super::parts::{Parts, Source, within_limit};
+use super::parts::{Parts, Source};
 use super::slices::{Slice, slices};
 use crate::error::excerpt;
 use crate::gdml::Result;
@@ -15,7 +15,7 @@ use crate::gdml::draft::{Arrangement, Axis, Daughter, VolumeDraft};
 use crate::gdml::notes::Warnings;
 
 /// The deepest nesting of assemblies in assemblies, or of slices in slices.
-const MAX_DEPTH: usize = 64;
+pub(super) const MAX_DEPTH: usize = 64;
 
 /// What the names in a draft of a volume mean.
 pub(super) struct Links {
@@ -38,8 +38,6 @@ struct Mother {
 struct Assembly {
     number: usize,
     imprints: usize,
-    /// How many parts it has, with those of assemblies within it.
-    size: usize,
     depth: usize,
 }
 
@@ -51,8 +49,6 @@ pub(super) struct Unfolder<'a> {
     /// The volume of each draft, unless it is an assembly.
     pub built: Vec<Option<VolumeId>>,
     assemblies: HashMap<usize, Assembly>,
-    /// The parts of all imprints so far, which may hold only empty assemblies.
-    imprinted: usize,
 }
 
 impl<'a> Unfolder<'a> {
@@ -69,7 +65,6 @@ impl<'a> Unfolder<'a> {
             parts: Parts::new(solids),
             built: vec![None; drafts.len()],
             assemblies: HashMap::new(),
-            imprinted: 0,
         }
     }
 
@@ -103,13 +98,10 @@ impl<'a> Unfolder<'a> {
         };
         for part in &self.links[index].daughters {
             let part = self.assemblies.get(part).copied().unwrap_or_default();
-            assembly.size = assembly.size.saturating_add(part.size).saturating_add(1);
             assembly.depth = assembly.depth.max(part.depth + 1);
         }
-        if assembly.depth > MAX_DEPTH {
-            return Err(self.drafts[index].origin.error(format!(
-                "assemblies are nested deeper than the limit of {MAX_DEPTH}"
-            )));
+        if let Some(cause) = assembly_fault(assembly.depth) {
+            return Err(self.drafts[index].origin.error(cause));
         }
         self.assemblies.insert(index, assembly);
         Ok(())
@@ -138,8 +130,6 @@ impl<'a> Unfolder<'a> {
             match (self.built[part], &daughter.arrangement) {
                 (Some(volume), _) => self.place_copies(&mut mother, daughter, volume, depth)?,
                 (None, Arrangement::Single { transform, .. }) => {
-                    self.imprinted = self.imprinted.saturating_add(self.assemblies[&part].size);
-                    within_limit(self.imprinted, &daughter.origin)?;
                     self.imprint(&mut mother, part, part, *transform, 0)?;
                 }
                 (None, _) => {
@@ -196,10 +186,9 @@ impl<'a> Unfolder<'a> {
         mother: &mut Mother,
         daughter: &Daughter,
         volume: VolumeId,
-        copies: impl ExactSizeIterator<Item = Slice>,
+        copies: impl Iterator<Item = Slice>,
         depth: usize,
     ) -> Result<()> {
-        within_limit(self.parts.placements.len() + copies.len(), &daughter.origin)?;
         let mut sized = volume;
         for (copy_number, (transform, shape)) in (0..).zip(copies) {
             let previous = &self.parts.solids[self.parts.volumes[sized].solid].shape;
@@ -315,6 +304,11 @@ impl<'a> Unfolder<'a> {
         }
         Ok(self.parts.push_volume(volume, source))
     }
+}
+
+pub(in crate::gdml) fn assembly_fault(depth: usize) -> Option<String> {
+    (depth > MAX_DEPTH)
+        .then(|| format!("assemblies are nested deeper than the limit of {MAX_DEPTH}"))
 }
 
 fn copy_of(

@@ -74,6 +74,11 @@ impl Pose {
     }
 }
 
+/// What a matrix unrolls to: each of its values gets a name.
+pub(in crate::gdml) fn matrix_bytes(name: &str, values: usize) -> usize {
+    values * (name.len() + size_of::<(String, f64)>())
+}
+
 impl Reader<'_> {
     pub(super) fn define(&mut self, section: Element) -> Result<()> {
         self.each_child(section, &mut |reader, element| match element.tag() {
@@ -173,11 +178,7 @@ impl Reader<'_> {
                 excerpt(&name)
             )));
         }
-        // Each element becomes a name.
-        self.count_copied(
-            element,
-            values.len() * (name.len() + size_of::<(String, f64)>()),
-        )?;
+        self.count_copied(element, matrix_bytes(&name, values.len()))?;
         for (index, &value) in values.iter().enumerate() {
             let entry = if columns == 1 || columns == values.len() {
                 format!("{name}_{index}")

@@ -15,7 +15,7 @@ use crate::gdml::xml::Element;
 type Triangle = [DVec3; 3];
 
 /// The memory that a facet and its edges take while they are checked.
-const FACET_BYTES: usize = 256;
+pub(super) const FACET_BYTES: usize = 256;
 
 impl Reader<'_> {
     pub(super) fn tetrahedron(&self, element: Element) -> Result<Shape> {

@@ -10,13 +10,34 @@ const MAX_PASSES: i64 = 2_000_000;
 /// The most text that all loops together may stand for.
 const MAX_UNROLLED_BYTES: usize = 512 << 20;
 /// What a pass or a tag counts for, besides its attributes.
-const LEAST_BYTES: usize = 32;
+pub(super) const LEAST_BYTES: usize = 32;
+/// Loops that stand for less than this are not worth a forecast.
+const FORECAST_BYTES: usize = 16 << 20;
 
-#[derive(Default)]
 pub(super) struct Loops {
     /// Within a loop, the product of its passes and those of the loops around it.
     pub passes: Option<i64>,
     unrolled_bytes: usize,
+    /// What had been unrolled before this document; none once its forecast has been made.
+    pub forecast_from: Option<usize>,
+}
+
+impl Loops {
+    pub fn new() -> Self {
+        Self {
+            passes: None,
+            unrolled_bytes: 0,
+            forecast_from: Some(0),
+        }
+    }
+
+    /// Gives the `passes` and the `forecast_from` of the document around the module.
+    pub fn enter_module(&mut self) -> (Option<i64>, Option<usize>) {
+        (
+            self.passes.take(),
+            self.forecast_from.replace(self.unrolled_bytes),
+        )
+    }
 }
 
 type Visit<'v, 'r, 'e> = &'v mut dyn FnMut(&mut Reader<'r>, Element<'e>) -> Result<()>;
@@ -29,10 +50,7 @@ impl<'r> Reader<'r> {
     ) -> Result<()> {
         for child in parent.children() {
             if self.loops.passes.is_some() {
-                let bytes = child
-                    .attributes()
-                    .map(|(name, value)| name.len() + value.len());
-                self.count_copied(parent, bytes.sum())?;
+                self.count_copied(parent, attribute_bytes(child))?;
             }
             if child.tag() == "loop" {
                 self.unroll(child, visit)?;
@@ -90,10 +108,12 @@ impl<'r> Reader<'r> {
             if pass == 1 {
                 // Refuse at once what the first pass shows to be too much.
                 let each = self.loops.unrolled_bytes - bytes_before;
-                within_limit(
-                    element,
-                    bytes_before.saturating_add(each.saturating_mul(count as usize)),
-                )?;
+                let all = bytes_before.saturating_add(each.saturating_mul(count as usize));
+                within_limit(element, all)?;
+                if let Some(mut bytes) = self.loops.forecast_from.take_if(|_| all > FORECAST_BYTES)
+                {
+                    self.forecast(element.root(), &mut bytes)?;
+                }
             }
             self.count_copied(element, variable.len())?;
             self.definitions
@@ -112,12 +132,19 @@ impl<'r> Reader<'r> {
     }
 }
 
-fn within_limit(at: Element, bytes: usize) -> Result<()> {
-    if bytes > MAX_UNROLLED_BYTES {
-        let limit = MAX_UNROLLED_BYTES >> 20;
-        return Err(at.error(format!(
-            "loops and tables unroll to more than the limit of {limit} MiB"
-        )));
-    }
-    Ok(())
+pub(super) fn attribute_bytes(element: Element) -> usize {
+    let attributes = element.attributes();
+    attributes
+        .map(|(name, value)| name.len() + value.len())
+        .sum()
+}
+
+pub(super) fn within_limit(at: Element, bytes: usize) -> Result<()> {
+    unrolling_fault(bytes).map_or(Ok(()), |cause| Err(at.error(cause)))
+}
+
+pub(in crate::gdml) fn unrolling_fault(bytes: usize) -> Option<String> {
+    let limit = MAX_UNROLLED_BYTES >> 20;
+    (bytes > MAX_UNROLLED_BYTES)
+        .then(|| format!("loops and tables unroll to more than the limit of {limit} MiB"))
 }

@@ -2,6 +2,7 @@
 
 mod define;
 mod facets;
+mod forecast;
 mod loops;
 mod optics;
 mod repeats;
@@ -14,26 +15,31 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::draft::{Draft, Reference};
-use super::xml::{Document, Element, included_text, local_path};
-use super::{Result, schema};
+use super::xml::{Document, Element, Includes, module_paths};
+use super::{MAX_MODULE_DEPTH, Result, schema};
 use crate::error::excerpt;
 use define::Definitions;
 use loops::Loops;
 
-/// The deepest nesting of `<file>` modules.
-const MAX_MODULE_DEPTH: usize = 8;
+pub(super) use define::matrix_bytes;
+pub(super) use loops::unrolling_fault;
 
 /// Adds a file's parts to `draft`, and gives the name of its world.
-pub(super) fn read(text: &str, file: &Path, draft: &mut Draft) -> Result<Reference> {
+pub(super) fn read(
+    text: &str,
+    file: &Path,
+    includes: Includes,
+    draft: &mut Draft,
+) -> Result<Reference> {
     let mut reader = Reader {
         draft,
         definitions: Definitions::default(),
-        loops: Loops::default(),
+        loops: Loops::new(),
         modules: HashMap::new(),
         open_files: vec![file.canonicalize().unwrap_or_else(|_| file.into())],
-        bytes: 0,
+        includes,
     };
-    let document = Document::load(text, file, &mut reader.draft.warnings)?;
+    let document = Document::load(text, file, &mut reader.includes, &mut reader.draft.warnings)?;
     reader
         .document(&document)?
         .ok_or_else(|| no_world(document.root()))
@@ -51,8 +57,7 @@ struct Reader<'a> {
     /// The world of each module that has been read.
     modules: HashMap<PathBuf, Option<Reference>>,
     open_files: Vec<PathBuf>,
-    /// The size of all documents so far.
-    bytes: usize,
+    includes: Includes,
 }
 
 impl Reader<'_> {
@@ -62,7 +67,6 @@ impl Reader<'_> {
 
     /// Reads a document, and gives the world of its setup.
     fn document(&mut self, document: &Document) -> Result<Option<Reference>> {
-        self.bytes += document.bytes();
         schema::check(document.root(), &mut self.draft.warnings)?;
         let mut setups = Vec::new();
         self.each_child(
@@ -97,12 +101,7 @@ impl Reader<'_> {
     /// The volume that a `<file>` places. Each file is read once.
     fn module(&mut self, element: Element) -> Result<Reference> {
         let (written, origin) = (element.get("name").unwrap_or(""), element.origin());
-        let mut file = local_path(written, &origin)?;
-        // Geant4 looks in the working folder only.
-        if !file.exists() && Path::new(written).exists() {
-            file = written.into();
-        }
-        let identity = file.canonicalize().unwrap_or_else(|_| file.clone());
+        let [file, identity] = module_paths(written, &origin)?;
         if self.open_files.contains(&identity) {
             return Err(element.error(format!("the file {} contains itself", excerpt(written))));
         }
@@ -112,16 +111,20 @@ impl Reader<'_> {
                     "files are nested deeper than the limit of {MAX_MODULE_DEPTH}"
                 )));
             }
-            let text = included_text(&file, self.bytes, &origin)?;
-            let document = Document::load(&text, &file, &mut self.draft.warnings)?;
+            let text = self.includes.text(&file, &origin)?;
+            let document =
+                Document::load(&text, &file, &mut self.includes, &mut self.draft.warnings)?;
             let outer = (
                 std::mem::take(&mut self.definitions),
-                self.loops.passes.take(),
+                self.loops.enter_module(),
             );
             self.open_files.push(identity.clone());
             let world = self.document(&document)?;
             self.open_files.pop();
-            (self.definitions, self.loops.passes) = outer;
+            (
+                self.definitions,
+                (self.loops.passes, self.loops.forecast_from),
+            ) = outer;
             self.modules.insert(identity.clone(), world);
         }
         match element.get("volname") {

@@ -8,8 +8,12 @@ use super::define::Pose;
 use super::values::{ANGLE, LENGTH};
 use crate::error::excerpt;
 use crate::gdml::draft::{Reference, SolidDraft};
+use crate::gdml::weight::Weight;
 use crate::gdml::xml::Element;
 use crate::gdml::{Result, schema};
+
+/// Among more solids than this, one that cannot be traced is refused at once, placed or not.
+const MANY: usize = 100_000;
 
 impl Reader<'_> {
     pub(super) fn solids(&mut self, section: Element) -> Result<()> {
@@ -61,10 +65,12 @@ impl Reader<'_> {
                 }
             }
             "multiUnion" => {
-                let mut operands = Vec::new();
+                let (mut operands, mut weight) = (Vec::new(), Weight::OPERATION);
                 self.each_child(element, &mut |reader, node| {
                     if node.tag() == "multiUnionNode" {
                         let [solid] = reader.references(node, "solid")?;
+                        weight.add_operand(Weight::PRIMITIVE);
+                        check_weight(element, &name, weight)?;
                         operands.push(operand(solid, reader.pose(node)?));
                     }
                     Ok(())
@@ -95,15 +101,42 @@ impl Reader<'_> {
                 excerpt(&name)
             ))
         })?;
+        let weight = self.weight(&shape, &operands);
+        if self.draft.solids.items.len() > MANY {
+            check_weight(element, &name, weight)?;
+        }
         let solid = Solid {
             name: without_address(&name).into(),
             origin: element.origin(),
             shape,
         };
-        self.draft
-            .solids
-            .add(name, element.origin(), SolidDraft { solid, operands });
+        self.draft.solids.add(
+            name,
+            element.origin(),
+            SolidDraft {
+                solid,
+                operands,
+                weight,
+            },
+        );
         Ok(())
+    }
+
+    fn weight(&self, shape: &Shape, operands: &[Reference]) -> Weight {
+        let mut weight = if operands.is_empty() {
+            Weight::PRIMITIVE
+        } else {
+            Weight::OPERATION
+        };
+        if let Shape::Tessellated { triangles } = shape {
+            weight.add_triangles(triangles.len());
+        }
+        let solids = &self.draft.solids;
+        for operand in operands {
+            let known = solids.get(&operand.name);
+            weight.add_operand(known.map_or(Weight::PRIMITIVE, |index| solids.items[index].weight));
+        }
+        weight
     }
 
     fn reflection(&mut self, element: Element) -> Result<Pose> {
@@ -117,4 +150,10 @@ impl Reader<'_> {
         }
         Ok(pose)
     }
+}
+
+fn check_weight(element: Element, name: &str, weight: Weight) -> Result<()> {
+    weight
+        .fault(name)
+        .map_or(Ok(()), |cause| Err(element.error(cause)))
 }

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use photora_detector::Origin;
 
+use super::includes::{Includes, Text, local_path};
 use crate::error::excerpt;
+use crate::gdml::Result;
 use crate::gdml::notes::suggestion;
-use crate::gdml::{MAX_BYTES, Result};
 
 /// The deepest nesting of entities.
 const MAX_DEPTH: usize = 16;
@@ -19,30 +19,40 @@ const MAX_REPEATED_BYTES: usize = 32 << 20;
 
 #[derive(Clone)]
 enum Entity {
-    Text(Rc<str>),
+    Text(Text),
     /// By its name as written, and the place that writes it.
     File(String, Origin),
 }
 
 /// What an entity stands for.
-pub(super) struct Expansion {
-    pub text: Rc<str>,
+pub(in crate::gdml) struct Expansion {
+    pub text: Text,
     /// The file that it is the content of.
     pub file: Option<PathBuf>,
 }
 
-#[derive(Default)]
-pub(super) struct Entities {
+pub(in crate::gdml) struct Entities<'a> {
+    pub includes: &'a mut Includes,
     /// The name of a parameter entity starts with `%`.
     declared: HashMap<String, Entity>,
-    files: HashMap<PathBuf, Rc<str>>,
+    files: HashMap<PathBuf, Text>,
     open: Vec<String>,
     uses: usize,
     repeated_bytes: usize,
-    file_bytes: usize,
 }
 
-impl Entities {
+impl<'a> Entities<'a> {
+    pub fn new(includes: &'a mut Includes) -> Self {
+        Self {
+            includes,
+            declared: HashMap::new(),
+            files: HashMap::new(),
+            open: Vec::new(),
+            uses: 0,
+            repeated_bytes: 0,
+        }
+    }
+
     /// Reads the declarations in the body of a `DOCTYPE`. A DTD that it names is not read.
     pub fn declare_doctype(&mut self, doctype: &str, at: &Origin) -> Result<()> {
         match unquoted(doctype, '[') {
@@ -118,7 +128,7 @@ impl Entities {
                 }
             }
         };
-        if self.uses > MAX_USES || self.repeated_bytes > MAX_REPEATED_BYTES {
+        if self.have_expanded_too_far() {
             let outermost = excerpt(&self.open[0]);
             return Err(at.error(format!(
                 "the entity {outermost} expands beyond the limit of {MAX_USES} uses or {} MiB of repeated text",
@@ -128,17 +138,25 @@ impl Entities {
         Ok(expansion)
     }
 
+    /// Whether no other can be entered.
+    pub fn are_at_limit(&self) -> bool {
+        self.open.len() >= MAX_DEPTH || self.have_expanded_too_far()
+    }
+
+    fn have_expanded_too_far(&self) -> bool {
+        self.uses > MAX_USES || self.repeated_bytes > MAX_REPEATED_BYTES
+    }
+
     pub fn leave(&mut self) {
         self.open.pop();
     }
 
-    fn file_text(&mut self, file: &Path, at: &Origin) -> Result<Rc<str>> {
+    fn file_text(&mut self, file: &Path, at: &Origin) -> Result<Text> {
         if let Some(text) = self.files.get(file) {
             self.repeated_bytes += text.len();
             return Ok(text.clone());
         }
-        let text: Rc<str> = included_text(file, self.file_bytes, at)?.into();
-        self.file_bytes += text.len();
+        let text = self.includes.text(file, at)?;
         self.files.insert(file.into(), text.clone());
         Ok(text)
     }
@@ -172,7 +190,7 @@ impl Entities {
 }
 
 /// The character that `&name;` stands for.
-pub(super) fn character(name: &str) -> Option<char> {
+pub(in crate::gdml) fn character(name: &str) -> Option<char> {
     match name.strip_prefix('#') {
         Some(code) => char::from_u32(match code.strip_prefix('x') {
             Some(hexadecimal) => u32::from_str_radix(hexadecimal, 16).ok()?,
@@ -191,7 +209,7 @@ fn declaration(body: &str, at: &Origin) -> Option<(String, Entity)> {
         .map_or(("", &words[..]), |words| ("%", words));
     let (first, rest) = quoted(literals)?;
     let entity = match words {
-        [_] => Entity::Text(first.into()),
+        [_] => Entity::Text(Text::new(first.into())),
         [_, "SYSTEM"] => Entity::File(first.into(), at.clone()),
         [_, "PUBLIC"] => Entity::File(quoted(rest.trim_start())?.0.into(), at.clone()),
         _ => return None,
@@ -215,42 +233,4 @@ fn unquoted(text: &str, wanted: char) -> Option<usize> {
         }
         rest = quoted(rest)?.1;
     }
-}
-
-/// The file that `written` means in the file of `at`. Nothing is fetched from a network.
-pub(in crate::gdml) fn local_path(written: &str, at: &Origin) -> Result<PathBuf> {
-    let path = written
-        .strip_prefix("file://")
-        .filter(|path| path.starts_with('/'))
-        .unwrap_or(written);
-    let names_a_host = path
-        .bytes()
-        .take_while(|byte| b"/\\".contains(byte))
-        .count()
-        >= 2;
-    if path.contains("://") || names_a_host {
-        return Err(at.error(format!(
-            "{} is not a local file; download it, and give its path",
-            excerpt(written)
-        )));
-    }
-    let folder = at.file.as_deref().and_then(Path::parent);
-    Ok(folder.unwrap_or(Path::new("")).join(path))
-}
-
-/// The text of a file that is included at `at`, after `bytes_before` of others.
-pub(in crate::gdml) fn included_text(
-    file: &Path,
-    bytes_before: usize,
-    at: &Origin,
-) -> Result<String> {
-    // Reading a pipe or a device might never end.
-    if file.exists() && !file.is_file() {
-        return Err(at.error(format!(
-            "cannot include {}: it is not a plain file",
-            file.display()
-        )));
-    }
-    crate::read_text(file, MAX_BYTES.saturating_sub(bytes_before) as u64)
-        .map_err(|error| at.error(format!("cannot include {error}")))
 }

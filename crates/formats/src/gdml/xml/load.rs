@@ -9,7 +9,7 @@ use quick_xml::errors::Error;
 use quick_xml::events::{BytesStart, Event};
 
 use super::entities::{Entities, Expansion, character};
-use super::{Document, Element, Node, TEXT};
+use super::{Document, Element, Includes, Node, TEXT};
 use crate::error::excerpt;
 use crate::gdml::notes::Warnings;
 use crate::gdml::{MAX_BYTES, Result};
@@ -18,17 +18,20 @@ use crate::gdml::{MAX_BYTES, Result};
 const MAX_DEPTH: usize = 64;
 /// The most attributes of one element.
 const MAX_ATTRIBUTES: usize = 256;
-/// The most triangles of a tessellated solid, which is all that can be traced.
-const MAX_TRIANGLES: usize = 1 << 22;
 
 impl Document {
-    pub fn load(text: &str, file: &Path, warnings: &mut Warnings) -> Result<Self> {
+    pub fn load(
+        text: &str,
+        file: &Path,
+        includes: &mut Includes,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
         let mut loader = Loader {
             document: Self {
                 files: vec![file.into()],
                 ..Self::default()
             },
-            entities: Entities::default(),
+            entities: Entities::new(includes),
             open: Vec::new(),
             file: 0,
             line: 1,
@@ -46,7 +49,7 @@ impl Document {
 
 struct Loader<'a> {
     document: Document,
-    entities: Entities,
+    entities: Entities<'a>,
     /// The elements that are not yet closed.
     open: Vec<u32>,
     file: u32,
@@ -64,12 +67,6 @@ impl Loader<'_> {
 
     /// Reads a file, or the text of an entity, which has no lines of its own.
     fn content(&mut self, text: &str, has_lines: bool) -> Result<()> {
-        if let Some(start) = solid_beyond(text, MAX_TRIANGLES) {
-            self.line += u32::from(has_lines) * line_ends(&text.as_bytes()[..start]);
-            return Err(self.origin().error(format!(
-                "the tessellated solid has more than the limit of {MAX_TRIANGLES} triangles"
-            )));
-        }
         let outside = self.open.len();
         let mut reader = Reader::from_str(text);
         let mut counted = 0;
@@ -264,39 +261,6 @@ impl Loader<'_> {
     }
 }
 
-fn line_ends(bytes: &[u8]) -> u32 {
+pub(in crate::gdml) fn line_ends(bytes: &[u8]) -> u32 {
     bytes.iter().filter(|&&byte| byte == b'\n').count() as u32
-}
-
-/// Where a tessellated solid with more than `most` triangles starts. To load it first would take a gigabyte.
-fn solid_beyond(text: &str, most: usize) -> Option<usize> {
-    if text.len() < most / 2 * "<quadrangular/>".len() {
-        return None;
-    }
-    let (mut at, mut start, mut triangles) = (0, 0, 0);
-    while triangles <= most {
-        at += text[at..].find('<')? + 1;
-        let rest = &text[at..];
-        if rest.starts_with("triangular") {
-            triangles += 1;
-        } else if rest.starts_with("quadrangular") {
-            triangles += 2;
-        } else if rest.starts_with("tessellated") {
-            (start, triangles) = (at, 0);
-        } else if rest.starts_with("!--") {
-            at += rest.find("-->")?;
-        }
-    }
-    Some(start)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn triangles_are_counted_by_solid_and_not_in_comments() {
-        let solid = "<tessellated><triangular/><!-- <triangular/> --><quadrangular/></tessellated>";
-        let text = format!("{solid}{}", solid.replace("<!--", "").replace("-->", ""));
-        let found = [2, 3, 4].map(|most| super::solid_beyond(&text, most));
-        assert_eq!(found, [Some(1), Some(solid.len() + 1), None]);
-    }
 }

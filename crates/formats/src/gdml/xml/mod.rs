@@ -1,6 +1,7 @@
 //! A compact tree of XML elements, each with its file and line.
 
 mod entities;
+mod includes;
 mod load;
 
 use std::ops::Range;
@@ -9,7 +10,9 @@ use std::sync::Arc;
 
 use photora_detector::{DetectorError, Origin};
 
-pub(super) use entities::{included_text, local_path};
+pub(super) use entities::{Entities, Expansion, character};
+pub(super) use includes::{Includes, module_paths};
+pub(super) use load::line_ends;
 
 /// The name under which an element's text stands among its attributes.
 pub(super) const TEXT: &str = "#text";
@@ -42,11 +45,6 @@ impl Document {
         }
     }
 
-    /// The size of its tags and attributes.
-    pub fn bytes(&self) -> usize {
-        self.strings.len()
-    }
-
     fn string(&self, span: &Range<u32>) -> &str {
         &self.strings[span.start as usize..span.end as usize]
     }
@@ -61,6 +59,11 @@ pub(super) struct Element<'a> {
 impl<'a> Element<'a> {
     fn node(self) -> &'a Node {
         &self.document.nodes[self.index as usize]
+    }
+
+    /// The outermost element of its document.
+    pub fn root(self) -> Self {
+        self.document.root()
     }
 
     pub fn tag(self) -> &'a str {

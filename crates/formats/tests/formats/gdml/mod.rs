@@ -5,6 +5,7 @@ mod geant4;
 mod includes;
 mod inside;
 mod language;
+mod limits;
 mod mutations;
 mod optics;
 mod sizes;
