@@ -101,6 +101,13 @@ impl Tables {
     }
 }
 
+/// What an ion takes of the database, but for the few words of the next ion's Δn = 0 transition.
+pub(crate) fn database_bytes(ion: &IonModel) -> usize {
+    let mut packer = Packer::default();
+    packer.add_ion(ion, None, 0.0);
+    size_of_val(&packer.words[..])
+}
+
 #[derive(Default)]
 struct Packer {
     runs: Vec<Run>,

@@ -98,18 +98,9 @@ impl ModelPlan {
             return Ok(None);
         };
         let ion = |charge: usize| {
-            let mut ion = bound_part(atom, &levels[charge], charge);
-            if let Some(residues) = levels.get(charge + 1) {
-                add_ionization(&mut ion, atom, &levels[charge], residues);
-            }
-            if self.in_shell && charge > 0 {
-                let jump = atom.in_shell_transition(atomic_number - charge);
-                ion.in_shell = jump.filter(|jump| jump.strength > 0.0);
-            }
-            ion.sort();
-            ion
+            let residues = levels.get(charge + 1).map(Vec::as_slice);
+            goes_on().then(|| self.ion_of(charge, &levels[charge], residues))
         };
-        let ion = |charge| goes_on().then(|| ion(charge));
         // Not Rayon's global threads, for which the child of a `fork` would wait for ever.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
         let ions: Option<Vec<IonModel>> = match pool.build() {
@@ -119,6 +110,33 @@ impl ModelPlan {
         let source = "built-in screened hydrogenic model";
         let model = ions.map(|ions| KineticModel::new(atomic_number, 0, ions, source));
         Ok(model.transpose()?)
+    }
+
+    /// Makes one ion of the model alone. Its charge is at most the atomic number.
+    pub fn ion(&self, charge: usize) -> IonModel {
+        let electrons = self.atom.atomic_number() - charge;
+        let residues = electrons.checked_sub(1).map(|left| self.atom.levels(left));
+        self.ion_of(charge, &self.atom.levels(electrons), residues.as_deref())
+    }
+
+    /// `residues` are the levels of the next ion.
+    fn ion_of(
+        &self,
+        charge: usize,
+        levels: &[ShellLevel],
+        residues: Option<&[ShellLevel]>,
+    ) -> IonModel {
+        let atom = &self.atom;
+        let mut ion = bound_part(atom, levels, charge);
+        if let Some(residues) = residues {
+            add_ionization(&mut ion, atom, levels, residues);
+        }
+        if self.in_shell && charge > 0 {
+            let jump = atom.in_shell_transition(atom.atomic_number() - charge);
+            ion.in_shell = jump.filter(|jump| jump.strength > 0.0);
+        }
+        ion.sort();
+        ion
     }
 }
 

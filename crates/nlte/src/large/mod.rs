@@ -6,9 +6,10 @@ mod plan;
 mod search;
 pub mod workloads;
 
-use crate::tables::Tables;
+use crate::tables::{Tables, database_bytes};
 use crate::{NlteError, Settings};
 use pass::{Slots, Words};
+use photora_atomic::kinetic::IonModel;
 use photora_kernel_base::block::Grid;
 use photora_kernel_base::map::MapShape;
 use photora_kernel_base::sequence::{Halt, Items, Queue, Sequence};
@@ -41,6 +42,17 @@ pub fn check_workspace(
     }
     let band = band::Band::new(levels.clone());
     plan::check_zone(symbol, &band, levels.sum(), settings.workspace_bytes)
+}
+
+/// Fails if some `ions` of a model with so many levels show that it will not fit the database.
+pub fn check_database(
+    symbol: &str,
+    levels: usize,
+    ions: impl Iterator<Item = IonModel>,
+    settings: &Settings,
+) -> Result<(), NlteError> {
+    let ion_bytes = ions.map(|ion| database_bytes(&ion));
+    plan::check_window(symbol, levels, ion_bytes, settings.database_bytes)
 }
 
 /// Whether a model must take this path. Fails if it must, and the budgets do not allow that.

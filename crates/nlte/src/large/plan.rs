@@ -87,16 +87,13 @@ impl<'a> Plan<'a> {
         database_bytes: usize,
     ) -> Result<(), NlteError> {
         check_zone(symbol, &self.band, self.level_count(), workspace_bytes)?;
-        let bytes = |ions| 4 * self.words(&ions).len();
-        let largest = (0..self.band.ions()).map(|ion| bytes(ion..ion + 1)).max();
-        let streamed = 2 * largest.unwrap_or(0);
-        let least = streamed.min(bytes(0..self.band.ions()));
-        if least > database_bytes {
-            let levels = self.level_count();
-            let what = format!("streaming the transitions of {symbol} with {levels} levels");
-            return Err(over_budget(&what, least, "database", database_bytes));
-        }
-        Ok(())
+        let ion_bytes = (0..self.band.ions()).map(|ion| 4 * self.words(&(ion..ion + 1)).len());
+        check_window(
+            symbol,
+            self.level_count() as usize,
+            ion_bytes,
+            database_bytes,
+        )
     }
 
     /// The multiply-adds of one plain elimination of `ions`, without padding.
@@ -129,6 +126,24 @@ pub(super) fn check_zone(
     }
     let what = format!("one zone of {symbol} with {levels} levels");
     Err(over_budget(&what, needed, "workspace", workspace_bytes))
+}
+
+/// Fails if ions of these sizes neither fit the database together nor can stream through it.
+pub(super) fn check_window(
+    symbol: &str,
+    levels: usize,
+    ion_bytes: impl Iterator<Item = usize>,
+    database_bytes: usize,
+) -> Result<(), NlteError> {
+    let (largest, all) = ion_bytes.fold((0, 0), |(largest, all), bytes| {
+        (bytes.max(largest), all + bytes)
+    });
+    let least = all.min(2 * largest);
+    if least <= database_bytes {
+        return Ok(());
+    }
+    let what = format!("streaming the transitions of {symbol} with {levels} levels");
+    Err(over_budget(&what, least, "database", database_bytes))
 }
 
 fn over_budget(what: &str, needed: usize, budget: &str, bytes: usize) -> NlteError {

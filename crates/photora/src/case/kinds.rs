@@ -148,11 +148,10 @@ impl Kind for Count {
     type Value = u64;
 
     fn expected(&self) -> String {
-        format!(
-            "a whole number from {} to {}",
-            self.0,
-            shortest(self.1 as f64)
-        )
+        // Only a round number is clearer with an exponent.
+        let round = Some(shortest(self.1 as f64)).filter(|text| !text.contains('.'));
+        let most = round.unwrap_or_else(|| self.1.to_string());
+        format!("a whole number from {} to {most}", self.0)
     }
 
     fn read(&self, item: &Item<'_>) -> Result<u64> {

@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 
 const VALUES_PER_READ: usize = 1 << 18;
 
+type ShapeCheck<'a> = &'a dyn Fn(&[usize]) -> Result<()>;
+
 enum Store {
     Held(Vec<f64>),
     File(NpyFile, Conversion),
@@ -39,6 +41,11 @@ impl Column {
 
     /// Reads quantities, a path, or `{ file, unit }`.
     pub fn read(item: &Item<'_>, scale: Scale) -> Result<Self> {
+        Self::read_shaped(item, scale, &|_| Ok(()))
+    }
+
+    /// The same, but `check` may refuse the shape, before a large file is gone through.
+    pub fn read_shaped(item: &Item<'_>, scale: Scale, check: ShapeCheck<'_>) -> Result<Self> {
         let (path, conversion) = if item.is_table() {
             let table = item.table(&["file", "unit"])?;
             let unit = table.or("unit", Text, scale.measure.unit.into())?;
@@ -51,9 +58,10 @@ impl Column {
         } else if item.as_text().is_some_and(names_a_file) {
             (item.read(Path)?, None)
         } else {
-            return Ok(Self::held(item.read(scale)?.values, &item.node.place));
+            let column = Self::held(item.read(scale)?.values, &item.node.place);
+            return check(&column.shape).map(|()| column);
         };
-        Self::open(path, conversion, scale, &item.node.place)
+        Self::open(path, conversion, scale, check, &item.node.place)
     }
 
     /// Goes through the whole file once, so that no bad cell is met after hours.
@@ -61,6 +69,7 @@ impl Column {
         path: PathBuf,
         stated: Option<Conversion>,
         scale: Scale,
+        check: ShapeCheck<'_>,
         place: &Place,
     ) -> Result<Self> {
         let held = |array: photora_formats::Array| {
@@ -73,6 +82,7 @@ impl Column {
                     ))
                     .help("give one column, or a .npy file, which may have any shape"));
             }
+            check(&array.shape)?;
             let conversion = stated.map_or_else(|| scale.array_conversion(&array, &path), Ok)?;
             let values = array.values.iter().map(|&value| conversion.apply(value));
             Ok((array.shape.clone(), Store::Held(values.collect())))
@@ -80,7 +90,9 @@ impl Column {
         let is_npy = path
             .extension()
             .is_some_and(|end| end.eq_ignore_ascii_case("npy"));
-        let (shape, store) = match is_npy.then(|| NpyFile::open(&path)).transpose()? {
+        let file = is_npy.then(|| NpyFile::open(&path)).transpose()?;
+        file.as_ref().map_or(Ok(()), |file| check(file.shape()))?;
+        let (shape, store) = match file {
             Some(file) if file.is_row_major() => (file.shape().into(), Store::File(file, stated.unwrap_or(Conversion::Times(1.0)))),
             Some(_) => held(photora_formats::read_npy(&path).map_err(|error| {
                 Error::from(error).help("an array in Fortran order is read whole; numpy.ascontiguousarray makes one that is streamed")
@@ -137,19 +149,29 @@ impl Column {
     }
 }
 
+/// Refuses the shape of a history with more than `most` steps.
+pub fn history_check(item: &Item<'_>, most: usize) -> impl Fn(&[usize]) -> Result<()> {
+    move |shape| match shape.last() {
+        Some(&steps) if steps > most => Err(item.error(format!(
+            "a history has at most {most} steps, and this has {steps}"
+        ))),
+        _ => Ok(()),
+    }
+}
+
 /// The rising edges of at most `most` bins of photon energy, in eV.
 pub fn read_edges(table: &Table<'_>, key: &str, most: usize) -> Result<Vec<f64>> {
     let expected = "the edges of the bins, such as \"0.1keV:10keV:1001:log\"";
     let item = table
         .item(key)
         .ok_or_else(|| table.missing(key, expected))?;
-    let column = Column::read(&item, ENERGY)?;
-    if !matches!(column.shape[..], [edges] if (2..=most + 1).contains(&edges)) {
-        return Err(item.error(format!(
+    let column = Column::read_shaped(&item, ENERGY, &|shape| match shape {
+        [edges] if (2..=most + 1).contains(edges) => Ok(()),
+        _ => Err(item.error(format!(
             "`{key}` must be one list of edges, for 1 to {} bins",
             shortest(most as f64)
-        )));
-    }
+        ))),
+    })?;
     let mut edges_ev = column.whole()?;
     let falls = edges_ev[0] > edges_ev[edges_ev.len() - 1];
     let is_out_of_order = |pair: &[f64]| pair[0] == pair[1] || (pair[0] > pair[1]) != falls;

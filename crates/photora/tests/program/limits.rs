@@ -102,3 +102,133 @@ fn an_interrupt_stops_the_estimates_of_beams() {
     let error = photora::run(&case, &options).err().unwrap();
     assert_eq!(error.kind(), ErrorKind::Interrupted);
 }
+
+#[test]
+fn zones_times_and_the_database_are_checked_before_a_model_is_made() {
+    let place = Workplace::with_case(&format!(
+        "{GOLD}memory.workspace = '20 GB'\nzones = {{ te = '1 eV', ne = '1e20 /cm^3' }}"
+    ));
+    for (setting, cause) in [
+        ("zones.te=1.01e6eV", "must lie between"),
+        ("time.ends=2ns,1ns", "must rise"),
+        ("memory.database=1MB", "the budget for the database is 1 MB"),
+    ] {
+        (place.photora(&format!("run case.toml --set {setting}"))).refused(&[cause]);
+    }
+}
+
+/// Writes a sparse array of zeros in single precision.
+fn save_zeros(place: &Workplace, name: &str, shape: &[u64]) {
+    let axes: String = shape.iter().map(|length| format!("{length},")).collect();
+    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({axes})}}");
+    place.write(
+        name,
+        [
+            b"\x93NUMPY\x01\x00\x76\x00",
+            format!("{header:117}\n").as_bytes(),
+        ]
+        .concat(),
+    );
+    let file = std::fs::File::options().write(true).open(place.path(name));
+    (file
+        .unwrap()
+        .set_len(128 + 4 * shape.iter().product::<u64>()))
+    .unwrap();
+}
+
+#[track_caller]
+fn assert_case_refused(place: &Workplace, solver: &str, keys: &str, cause: &str) {
+    let needed = match solver {
+        "optical" => "detector.example = 'crystal'",
+        "plasma" => "ions.elements = 'Fe'",
+        _ => "element.symbol = 'H'",
+    };
+    place.write(
+        "case.toml",
+        format!("solver = '{solver}'\n{needed}\n{keys}"),
+    );
+    place
+        .photora("run case.toml")
+        .refused(&[cause, "case.toml:3"]);
+}
+
+#[test]
+fn the_length_of_an_array_is_checked_before_its_values() {
+    let place = Workplace::new();
+    // Zero is no temperature, density or time, and no two events have one number.
+    save_zeros(&place, "a.npy", &[(1 << 24) + 1]);
+    let zone = "te = '1 eV', ne = '1e20 /cm^3'";
+    for (solver, keys, cause) in [
+        (
+            "optical",
+            "events.numbers = 'a.npy'",
+            "a run has at most 1000000",
+        ),
+        ("plasma", "grid.temperature = 'a.npy'", "at most 1e7 points"),
+        (
+            "plasma",
+            "cells = { temperature = 'a.npy', tau = 0, history = true }",
+            "at most 16777216 steps",
+        ),
+        ("nlte", "grid.te = 'a.npy'", "at most 1e7 points"),
+        (
+            "nlte",
+            "zones = { te = 'a.npy', history = true }\ntime.ends = '1 ns'",
+            "at most 1000000 steps",
+        ),
+        (
+            "nlte",
+            &format!("time.ends = 'a.npy'\nzones = {{ {zone} }}"),
+            "at most 1e6 times",
+        ),
+    ] {
+        assert_case_refused(&place, solver, keys, cause);
+    }
+}
+
+#[test]
+fn limits_of_a_plasma_are_laid_to_their_keys() {
+    let place = Workplace::new();
+    save_zeros(&place, "a.npy", &[(1 << 24) / 27 + 1]);
+    let keys = "ions.every = 1\ncells = { temperature = '1 keV', tau = 'a.npy', history = true }";
+    assert_case_refused(&place, "plasma", keys, "at most 16777216 fractions");
+    let cells = |times| {
+        format!(
+            "cells = {{ temperature = '1 keV', density = ['1 /cm^3', '1e20 /cm^3'], time = {times} }}"
+        )
+    };
+    assert_case_refused(
+        &place,
+        "plasma",
+        &cells("['1 s', '1e6 s']"),
+        "cell [1], density × time",
+    );
+    place.write(
+        "case.toml",
+        format!(
+            "solver = 'plasma'\nions.elements = 'H'\n{}",
+            cells("['1e6 s', '1 s']")
+        ),
+    );
+    place.photora("run case.toml --device cpu").expect(0);
+}
+
+#[test]
+fn limits_of_events_are_laid_to_their_keys() {
+    let place = Workplace::new();
+    save_zeros(&place, "large.npy", &[(16 << 30) / 96, 6, 4]);
+    // The gensteps, which are none, would be refused next.
+    place.write("none.npy", "");
+    let numbers = Vec::from_iter((0..=1_000_000).map(f64::from));
+    place.save("index.npy", &[numbers.len()], &numbers);
+    for (keys, cause) in [
+        ("source.gensteps = 'large.npy'", "at most 16 GiB"),
+        (
+            "events.index = 'index.npy'\nsource.gensteps = 'none.npy'",
+            "at most 1000000 events",
+        ),
+        ("events.first = 4294967296", "from 0 to 4294967295"),
+    ] {
+        assert_case_refused(&place, "optical", keys, cause);
+    }
+}

@@ -7,6 +7,7 @@ use photora_nlte::opacity::{Groups, MAX_BINS};
 use photora_nlte::{LineRates, Lowering, Settings};
 use serde_json::{Value as Json, json};
 
+use super::elements::{self, Element};
 use crate::case::kinds::{Choice, Flag, Kind, Measure, unit_error};
 use crate::case::{Item, Table};
 use crate::cells::{Column, ENERGY, read_edges};
@@ -46,16 +47,26 @@ impl Material {
         eos: bool,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
+        let (mut material, elements) = Self::read_keys(root, output, eos)?;
+        material.models = elements::make_models(root, &elements, &material.settings, warnings)?;
+        Ok(material)
+    }
+
+    /// The material as yet without its models, and the elements to make them from.
+    pub(super) fn read_keys<'a>(
+        root: &Table<'a>,
+        output: &Table<'_>,
+        eos: bool,
+    ) -> Result<(Self, Vec<Element<'a>>)> {
         let (settings, eos) = (read_settings(root)?, output.or("eos", Flag, eos)?);
         let radiation = root.table("radiation", &["energy"])?;
         let radiation = radiation.as_ref().map(read_radiation_edges);
         let radiation_edges_ev = radiation.transpose()?.unwrap_or_default();
         let opacity = root.table("opacity", &["energy", "bins_per_decade"])?;
         let groups = opacity.as_ref().map(read_groups).transpose()?;
-        // A large model takes seconds, so it comes after the slips that are quick to find.
-        let (models, shares) = super::elements::read(root, &settings, warnings)?;
-        Ok(Self {
-            models,
+        let (elements, shares) = elements::read(root, &settings)?;
+        let material = Self {
+            models: Vec::new(),
             shares,
             settings,
             radiation_edges_ev,
@@ -63,7 +74,8 @@ impl Material {
             eos,
             compression: false,
             populations: true,
-        })
+        };
+        Ok((material, elements))
     }
 
     pub fn level_count(&self) -> usize {
@@ -90,7 +102,7 @@ impl Material {
     /// The values that a zone has of a condition; none for intensities without groups.
     pub fn width(&self, condition: Condition) -> Option<usize> {
         match condition {
-            Condition::Shares => Some(self.models.len()),
+            Condition::Shares => Some(self.shares.len()),
             Condition::Intensity => self.radiation_edges_ev.len().checked_sub(1),
             _ => Some(1),
         }

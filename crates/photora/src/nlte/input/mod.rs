@@ -48,64 +48,67 @@ pub(super) struct Problem {
 }
 
 pub(super) fn read(root: &Table<'_>) -> Result<Box<dyn Job>> {
-    let (output, mut warnings) = (root.table_or_empty("output", OUTPUT_KEYS)?, Vec::new());
+    let output = root.table_or_empty("output", OUTPUT_KEYS)?;
     let writes_populations = output.or("populations", Flag, false)?;
     let writes_ionmix = output.or("ionmix", Flag, false)?;
-    let mut material = Material::read(root, &output, writes_ionmix, &mut warnings)?;
+    let (mut material, elements) = Material::read_keys(root, &output, writes_ionmix)?;
     material.populations = writes_populations || root.has("time");
     material.compression = writes_ionmix;
-    let zones = ZoneSet::read(root, &material, &mut warnings)?;
+    let mut zone_warnings = Vec::new();
+    let zones = ZoneSet::read(root, &material, &mut zone_warnings)?;
     let time = root.table("time", time::KEYS)?;
-    let problem = Problem {
-        time: time
-            .map(|table| Time::read(&table, &material, &zones))
-            .transpose()?,
-        matrix_zone: (output.get("matrix", Count(0, zones.count() as u64 - 1))?)
-            .map(|zone| zone as usize),
-        writes_models: output.or("model", Flag, false)?,
-        material: Arc::new(material),
-        zones,
-        writes_populations,
-        writes_ionmix,
-        warnings,
-    };
-    if problem.matrix_zone.is_some() && problem.time.is_some() {
+    let time = time.map(|table| Time::read(&table, &zones)).transpose()?;
+    let matrix_zone = output.get("matrix", Count(0, zones.count() as u64 - 1))?;
+    let writes_models = output.or("model", Flag, false)?;
+    if matrix_zone.is_some() && time.is_some() {
         return Err(output.error_at(
             "matrix",
             "the rates are written for a steady state, without [time]",
         ));
     }
-    match problem.ionmix_fault().filter(|_| writes_ionmix) {
-        Some(fault) => Err(output.error_at("ionmix", format!("an IONMIX table needs {fault}"))),
-        None => Ok(Box::new(problem)),
+    if let Some(fault) = ionmix_fault(&material, &zones, time.is_none()).filter(|_| writes_ionmix) {
+        return Err(output.error_at("ionmix", format!("an IONMIX table needs {fault}")));
     }
+    // A large model takes seconds, so it comes after all that is quick to refuse.
+    let mut warnings = Vec::new();
+    material.models = elements::make_models(root, &elements, &material.settings, &mut warnings)?;
+    warnings.extend(zone_warnings);
+    if let Some(time) = &time {
+        time.check_levels(material.level_count())?;
+    }
+    Ok(Box::new(Problem {
+        material: Arc::new(material),
+        zones,
+        time,
+        writes_populations,
+        matrix_zone: matrix_zone.map(|zone| zone as usize),
+        writes_models,
+        writes_ionmix,
+        warnings,
+    }))
 }
 
-impl Problem {
-    fn ionmix_fault(&self) -> Option<&'static str> {
-        let rises = |axis: &[f64]| axis.len() > 1 && axis.is_sorted_by(|a, b| a < b);
-        let Some(grid) =
-            (self.zones.grid.as_ref()).filter(|grid| grid.density == Condition::Density)
-        else {
-            return Some("a [grid] of `te` and the mass `density`");
-        };
-        let Some(groups) = self.material.group_count() else {
-            return Some("the groups of `opacity.energy`");
-        };
-        let needs = [
-            (self.time.is_none(), "steady states, without [time]"),
-            (self.material.eos, "`output.eos`"),
-            (
-                rises(&grid.temperatures_ev) && rises(&grid.densities),
-                "at least two temperatures and two densities, all rising",
-            ),
-            (
-                self.zones.count() * groups <= MOST_TABLE_VALUES,
-                "at most 8e6 points × groups",
-            ),
-        ];
-        needs
-            .into_iter()
-            .find_map(|(is_met, need)| (!is_met).then_some(need))
-    }
+fn ionmix_fault(material: &Material, zones: &ZoneSet, is_steady: bool) -> Option<&'static str> {
+    let rises = |axis: &[f64]| axis.len() > 1 && axis.is_sorted_by(|a, b| a < b);
+    let Some(grid) = (zones.grid.as_ref()).filter(|grid| grid.density == Condition::Density) else {
+        return Some("a [grid] of `te` and the mass `density`");
+    };
+    let Some(groups) = material.group_count() else {
+        return Some("the groups of `opacity.energy`");
+    };
+    let needs = [
+        (is_steady, "steady states, without [time]"),
+        (material.eos, "`output.eos`"),
+        (
+            rises(&grid.temperatures_ev) && rises(&grid.densities),
+            "at least two temperatures and two densities, all rising",
+        ),
+        (
+            zones.count() * groups <= MOST_TABLE_VALUES,
+            "at most 8e6 points × groups",
+        ),
+    ];
+    needs
+        .into_iter()
+        .find_map(|(is_met, need)| (!is_met).then_some(need))
 }

@@ -1,6 +1,6 @@
 //! Reads `[time]`.
 
-use super::{Material, ZoneSet};
+use super::ZoneSet;
 use crate::case::Table;
 use crate::case::kinds::{Choice, Count, Measure};
 use crate::cells::{Agreement, Column, Field, Scale};
@@ -9,7 +9,7 @@ use crate::nlte::conditions::{Condition, POPULATION};
 
 pub const KEYS: &[&str] = &["ends", "from", "populations", "every", "ne_change"];
 const TIME: Scale = Scale::new("time", "s", 1e-24, 1e20);
-const MOST_STEPS: usize = 1_000_000;
+pub(super) const MOST_STEPS: usize = 1_000_000;
 
 /// The populations at time 0.
 pub enum Start {
@@ -31,17 +31,17 @@ pub struct Time {
 }
 
 impl Time {
-    pub fn read(table: &Table<'_>, material: &Material, zones: &ZoneSet) -> Result<Self> {
+    pub fn read(table: &Table<'_>, zones: &ZoneSet) -> Result<Self> {
         let expected = "the end of each step, such as \"1ps:1ns:31:log\"";
         let item = table
             .item("ends")
             .ok_or_else(|| table.missing("ends", expected))?;
-        let column =
-            Column::read(&item, TIME).map_err(|error| error.help("the first step starts at 0"))?;
+        let column = Column::read_shaped(&item, TIME, &|shape| match shape {
+            [] | [0..=MOST_STEPS] => Ok(()),
+            _ => Err(item.error("`ends` must be one list of at most 1e6 times")),
+        });
+        let column = column.map_err(|error| error.help("the first step starts at 0"))?;
         let steps = column.count();
-        if column.shape.len() > 1 || steps > MOST_STEPS {
-            return Err(item.error("`ends` must be one list of at most 1e6 times"));
-        }
         let ends_s = column.whole()?;
         if let Some(index) = ends_s.windows(2).position(|pair| pair[0] >= pair[1]) {
             let [before, after] = [index, index + 1].map(|index| TIME.measure.spell(ends_s[index]));
@@ -59,12 +59,25 @@ impl Time {
                 .step_by(every)
                 .chain([steps - 1])
                 .collect(),
-            start: read_start(table, material, zones)?,
+            start: read_start(table, zones)?,
             ne_change: (zones.range(Condition::Density))
                 .map(|_| table.or("ne_change", Measure::new("", 1e-3, 100.0), 0.05))
                 .transpose()?,
             ends_s,
         })
+    }
+
+    /// Makes sure that given populations are those of models with so many levels.
+    pub fn check_levels(&self, levels: usize) -> Result<()> {
+        match &self.start {
+            Start::Populations(Field { column, width, .. }) if *width != levels => Err((column
+                .place)
+                .error(format!(
+                    "the last axis has {width} populations, but there are {levels} levels"
+                ))
+                .help("`output.populations = true` writes them in the right order")),
+            _ => Ok(()),
+        }
     }
 
     pub fn length_s(&self, step: usize) -> f64 {
@@ -80,7 +93,7 @@ impl Time {
     }
 }
 
-fn read_start(table: &Table<'_>, material: &Material, zones: &ZoneSet) -> Result<Start> {
+fn read_start(table: &Table<'_>, zones: &ZoneSet) -> Result<Start> {
     const WORDS: Choice<'_, bool> = Choice(&[("neutral", false), ("steady", true)]);
     let is_word = |text: &str| text.chars().all(char::is_alphabetic);
     let mut agreement = Agreement {
@@ -92,14 +105,7 @@ fn read_start(table: &Table<'_>, material: &Material, zones: &ZoneSet) -> Result
             let field = agreement.field(Column::read(&item, POPULATION)?, true);
             let field =
                 field.map_err(|error| error.help("of a run with several times, take the last"))?;
-            match (field.width, material.level_count()) {
-                (found, levels) if found == levels => Ok(Start::Populations(field)),
-                (found, levels) => Err(item
-                    .error(format!(
-                        "the last axis has {found} populations, but there are {levels} levels"
-                    ))
-                    .help("`output.populations = true` writes them in the right order")),
-            }
+            Ok(Start::Populations(field))
         }
         Some(item) if !item.as_text().is_some_and(is_word) => {
             let column = Column::read(&item, Condition::Te.scale())?;

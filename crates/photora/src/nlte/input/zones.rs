@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::Material;
-use crate::case::Table;
+use super::time::MOST_STEPS;
 use crate::case::kinds::{Flag, Path, Text};
-use crate::cells::{Agreement, Column, Field};
-use crate::error::Result;
+use crate::case::{Item, Place, Table};
+use crate::cells::{Agreement, Column, Field, history_check};
+use crate::error::{Error, Result};
 use crate::nlte::conditions::{Condition, Conditions, spell};
 
 const MOST_GRID_POINTS: usize = 10_000_000;
@@ -42,11 +43,21 @@ impl ZoneSet {
         if is_trad_te {
             table.need("trad", Text)?;
         }
-        let mut columns = read_columns(&table, is_trad_te, warnings)?;
-        check_choices(&table, &columns, is_trad_te)?;
-        let grid = is_grid.then(|| spread(&mut columns)).transpose()?;
         let may_change = !is_grid && root.has("time") && !table.has("file");
         let is_history = may_change && table.or("history", Flag, false)?;
+        let read = |item: &Item<'_>, condition: Condition| {
+            let scale = condition.scale();
+            Column::read_shaped(item, scale, &|shape| match scale.has_rows {
+                false if is_history => history_check(item, MOST_STEPS)(shape),
+                false if is_grid && shape.iter().product::<usize>() > MOST_GRID_POINTS => {
+                    Err(no_grid(&item.node.place))
+                }
+                _ => Ok(()),
+            })
+        };
+        let mut columns = read_columns(&table, is_trad_te, &read, warnings)?;
+        check_choices(&table, &columns, is_trad_te)?;
+        let grid = is_grid.then(|| spread(&mut columns)).transpose()?;
 
         let (mut agreement, mut fields) = (Agreement::default(), Vec::new());
         for (condition, column) in columns {
@@ -135,6 +146,7 @@ type Columns = Vec<(Condition, Column)>;
 fn read_columns(
     table: &Table<'_>,
     is_trad_te: bool,
+    read: &dyn Fn(&Item<'_>, Condition) -> Result<Column>,
     warnings: &mut Vec<String>,
 ) -> Result<Columns> {
     let mut columns = Columns::new();
@@ -156,7 +168,7 @@ fn read_columns(
         if let Some(item) = table.item(condition.key())
             && !(is_trad_te && condition == Condition::Trad)
         {
-            columns.push((condition, Column::read(&item, condition.scale())?));
+            columns.push((condition, read(&item, condition)?));
         }
     }
     columns.sort_by_key(|column| column.0 as usize);
@@ -226,6 +238,11 @@ fn check_field(
     }
 }
 
+fn no_grid(place: &Place) -> Error {
+    (place.error("a grid has two lists for its axes, and at most 1e7 points"))
+        .help("a simulation's arrays go in the [zones] of a case file")
+}
+
 /// Takes the temperatures and densities as a grid's axes, and gives them a value for each point.
 fn spread(columns: &mut Columns) -> Result<Grid> {
     let is_density =
@@ -235,9 +252,7 @@ fn spread(columns: &mut Columns) -> Result<Grid> {
     for (_, column) in [&columns[te], &columns[density]] {
         points = points.saturating_mul(column.count());
         if column.shape.len() > 1 || points > MOST_GRID_POINTS {
-            return Err((column.place)
-                .error("a grid has two lists for its axes, and at most 1e7 points")
-                .help("a simulation's arrays go in the [zones] of a case file"));
+            return Err(no_grid(&column.place));
         }
     }
     let (temperatures_ev, densities) = (columns[te].1.whole()?, columns[density].1.whole()?);

@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use photora_formats::{Array, read_array};
+use photora_formats::{Array, NpyFile, read_array, watch_reads};
 
 use crate::case::kinds::{Count, List, Measure, Path};
 use crate::case::{Item, Table};
 use crate::cells::Scale;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub(super) const KEYS: &[&str] = &["count", "first", "numbers", "index", "origins", "spacing"];
 pub(super) const MOST_EVENTS: usize = 1_000_000;
 pub(super) const COUNT: Count = Count(1, MOST_EVENTS as u64);
+const NUMBERS_PER_READ: usize = 1 << 18;
 const NUMBER: Count = Count(0, u32::MAX as u64);
 const TIME: Measure = Measure::new("ns", -1e30, 1e30);
 const ORIGIN: Scale = Scale::new("origin", "ns", -1e30, 1e30);
@@ -66,6 +67,7 @@ impl Events {
                 let origins = match item.is_list() {
                     true => item.read(List(TIME))?,
                     false => {
+                        check_length(&item, numbers.len())?;
                         let list = read_list(&item)?;
                         let conversion = ORIGIN.array_conversion(&list, &item.read(Path)?)?;
                         list.values
@@ -105,19 +107,64 @@ fn listed_numbers(item: &Item<'_>, count: usize) -> Result<Vec<u32>> {
                 .into_iter()
                 .map(|number| number as u32),
         ),
-        false => read_numbers(item)?,
+        false => check_length(item, count).and_then(|()| read_numbers(item))?,
     };
+    let numbers = one_each(item, numbers, count)?;
     let mut seen = HashSet::new();
     match numbers.iter().find(|&&number| !seen.insert(number)) {
         Some(number) => Err(item
             .error(format!("two events have the number {number}"))
             .help("the number seeds an event's photons, so each needs its own")),
-        None => one_each(item, numbers, count),
+        None => Ok(numbers),
     }
 }
 
+pub(super) fn too_many_events(item: &Item<'_>) -> Error {
+    item.error(format!("a run has at most {MOST_EVENTS} events"))
+}
+
+/// The file that `item` names, if it is a `.npy` list with more values than a run has events.
+fn long_list(item: &Item<'_>) -> Result<Option<(NpyFile, usize)>> {
+    let path = item.read(Path)?;
+    // A result is bound to the reading of the whole file, not to this glance.
+    let (file, _) = watch_reads(|| NpyFile::open(&path));
+    Ok(file.ok().and_then(|file| {
+        let length = file.shape().iter().product();
+        (length > MOST_EVENTS && file.shape().contains(&length)).then_some((file, length))
+    }))
+}
+
+/// Refuses a file with a value for each of too many events, before it is read.
+fn check_length(item: &Item<'_>, count: usize) -> Result<()> {
+    long_list(item)?.map_or(Ok(()), |(_, length)| Err(mismatch(item, length, count)))
+}
+
+/// The event number of each row, from the file that `item` names.
+pub(super) fn read_index(item: &Item<'_>) -> Result<Vec<u32>> {
+    let (mut seen, mut last) = (HashSet::new(), None);
+    let mut note = |number: u32| {
+        if last.replace(number) != Some(number) && seen.insert(number) && seen.len() > MOST_EVENTS {
+            return Err(too_many_events(item));
+        }
+        Ok(())
+    };
+    // By parts, since the whole may not fit the memory.
+    if let Some((file, length)) = long_list(item)? {
+        for start in (0..length).step_by(NUMBERS_PER_READ) {
+            let part = file.read_values(start..length.min(start + NUMBERS_PER_READ))?;
+            part.into_iter().try_for_each(|value| note(value as u32))?;
+        }
+        return read_numbers(item);
+    }
+    let numbers = read_numbers(item)?;
+    if numbers.len() > MOST_EVENTS {
+        numbers.iter().copied().try_for_each(note)?;
+    }
+    Ok(numbers)
+}
+
 /// The event numbers in the file that `item` names.
-pub(super) fn read_numbers(item: &Item<'_>) -> Result<Vec<u32>> {
+fn read_numbers(item: &Item<'_>) -> Result<Vec<u32>> {
     let array = read_list(item)?;
     array.check_range("an event number", 0.0, u32::MAX.into())?;
     match array.values.iter().position(|value| value.fract() != 0.0) {
@@ -143,10 +190,14 @@ fn read_list(item: &Item<'_>) -> Result<Array> {
 fn one_each<T>(item: &Item<'_>, values: Vec<T>, count: usize) -> Result<Vec<T>> {
     match values.len() == count {
         true => Ok(values),
-        false => Err(item.error(format!(
-            "`{}` has {} values, for {count} events",
-            item.name(),
-            values.len()
-        ))),
+        false => Err(mismatch(item, values.len(), count)),
+    }
+}
+
+fn mismatch(item: &Item<'_>, length: usize, count: usize) -> Error {
+    let fault = format!("`{}` has {length} values, for {count} events", item.name());
+    match length > MOST_EVENTS {
+        true => item.error(format!("{fault}; a run has at most {MOST_EVENTS}")),
+        false => item.error(fault),
     }
 }

@@ -6,10 +6,10 @@ use std::path::{Path as FilePath, PathBuf};
 use photora_formats::NpyFile;
 use photora_optical::{Genstep, Light, PhotonRow};
 
-use super::events::{COUNT, Events, Index, MOST_EVENTS, read_numbers};
+use super::events::{COUNT, Events, Index, MOST_EVENTS, read_index, too_many_events};
 use crate::case::kinds::{OneOrMore, Path};
 use crate::case::{Item, Table};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// All events are held in memory.
 const MOST_INPUT_BYTES: u64 = 16 << 30;
@@ -31,7 +31,10 @@ pub(super) fn read(source: &Table<'_>, table: &Table<'_>) -> Result<(Vec<Light>,
             format!("{steps} files of gensteps cannot be paired with {photons} of photons");
         return Err(source.error_at("input_photons", message));
     }
-    check_size(step_files.iter().chain(&photon_files))?;
+    check_size(
+        source,
+        [("gensteps", &step_files), ("input_photons", &photon_files)],
+    )?;
     let content = |event: usize| -> Result<_> {
         Ok((
             read_rows(step_files.get(event), "gensteps", false)?,
@@ -40,7 +43,8 @@ pub(super) fn read(source: &Table<'_>, table: &Table<'_>) -> Result<(Vec<Light>,
     };
     let (contents, mut events) = match table.item("index") {
         Some(item) if count == 1 => {
-            let (mut cut, index) = cut_into_events(content(0)?, &item)?;
+            let numbers = read_index(&item)?;
+            let (mut cut, index) = cut_into_events(content(0)?, numbers, &item)?;
             let mut events = match table.get("count", COUNT)? {
                 Some(count) => Events::read(table, count as usize)?,
                 None => Events::numbered(table, cut.keys().copied().collect())?,
@@ -86,16 +90,21 @@ fn read_rows<const ROWS: usize>(
     }
 }
 
-fn check_size<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-    let sizes = files.filter_map(|file| Some(file.metadata().ok()?.len()));
-    match sizes.fold(0, u64::saturating_add) > MOST_INPUT_BYTES {
-        true => Err(Error::input(format!(
-            "a run reads at most {} GiB of gensteps and photons",
-            MOST_INPUT_BYTES >> 30
-        ))
-        .help("split the events among runs; with their numbers kept, the photons stay the same")),
-        false => Ok(()),
+fn check_size(source: &Table<'_>, lists: [(&str, &[PathBuf]); 2]) -> Result<()> {
+    let mut bytes = 0_u64;
+    for (key, files) in lists {
+        for file in files {
+            bytes = bytes.saturating_add(file.metadata().map_or(0, |metadata| metadata.len()));
+            if bytes > MOST_INPUT_BYTES {
+                let (most, file) = (MOST_INPUT_BYTES >> 30, file.display());
+                let fault = format!(
+                    "a run reads at most {most} GiB of gensteps and photons, and with {file} they are more"
+                );
+                return Err(source.error_at(key, fault).help("split the events among runs; with their numbers kept, the photons stay the same"));
+            }
+        }
     }
+    Ok(())
 }
 
 /// The files that `key` names, with each folder replaced by those in it.
@@ -111,7 +120,9 @@ fn list(source: &Table<'_>, key: &str) -> Result<Vec<PathBuf>> {
         }
         let fault =
             |cause: &dyn std::fmt::Display| item.error(format!("{}: {cause}", path.display()));
-        let found = files_in(&path, key == "gensteps").map_err(|error| fault(&error))?;
+        let room = MOST_EVENTS.saturating_sub(files.len());
+        let found = (files_in(&path, key == "gensteps", room).map_err(|error| fault(&error))?)
+            .ok_or_else(|| too_many_events(&item))?;
         if found.is_empty() {
             return Err(fault(&"this folder has no .npy files"));
         }
@@ -119,25 +130,22 @@ fn list(source: &Table<'_>, key: &str) -> Result<Vec<PathBuf>> {
         files.extend(found);
     }
     match files.len() > MOST_EVENTS {
-        true => Err(item.error(TooManyEvents)),
+        true => Err(too_many_events(&item)),
         false => Ok(files),
     }
 }
 
-struct TooManyEvents;
-
-impl std::fmt::Display for TooManyEvents {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "a run has at most {MOST_EVENTS} events")
-    }
-}
-
-fn files_in(folder: &FilePath, for_gensteps: bool) -> std::io::Result<Vec<PathBuf>> {
+/// The files of events in `folder`, unless they are more than `most`.
+fn files_in(
+    folder: &FilePath,
+    for_gensteps: bool,
+    most: usize,
+) -> std::io::Result<Option<Vec<PathBuf>>> {
     let of_opticks = |folder: &FilePath| {
         Some(folder.join(OPTICKS_GENSTEPS)).filter(|file| for_gensteps && file.is_file())
     };
     if let Some(file) = of_opticks(folder) {
-        return Ok(vec![file]);
+        return Ok(Some(vec![file]));
     }
     let mut files = Vec::new();
     for entry in folder.read_dir()? {
@@ -153,11 +161,18 @@ fn files_in(folder: &FilePath, for_gensteps: bool) -> std::io::Result<Vec<PathBu
             } else {
                 of_opticks(&path)
             };
-            files.extend(file.map(|file| (natural_order(&name), file)));
+            files.extend(file.map(|file| (name, file)));
+        }
+        if files.len() > most {
+            return Ok(None);
         }
     }
+    let keyed = files
+        .into_iter()
+        .map(|(name, file)| (natural_order(&name), file));
+    let mut files: Vec<_> = keyed.collect();
     files.sort();
-    Ok(files.into_iter().map(|(_, file)| file).collect())
+    Ok(Some(files.into_iter().map(|(_, file)| file).collect()))
 }
 
 /// A key by which `event2` comes before `event10`.
@@ -178,12 +193,12 @@ fn natural_order(name: &str) -> Vec<u8> {
 
 type Content = (Vec<Genstep>, Vec<PhotonRow>);
 
-/// `item` names the event number of each genstep or, without gensteps, of each photon.
+/// `numbers` has the event of each genstep or, without gensteps, of each photon.
 fn cut_into_events(
     (gensteps, photons): Content,
+    numbers: Vec<u32>,
     item: &Item<'_>,
 ) -> Result<(BTreeMap<u32, Content>, Index)> {
-    let numbers = read_numbers(item)?;
     let (rows, row_name) = match gensteps.len() {
         0 => (photons.len(), "input photon"),
         count => (count, "genstep"),
@@ -218,12 +233,23 @@ fn cut_into_events(
             ))
         })?;
         event.1.extend_from_slice(taken);
-        if events.len() > MOST_EVENTS {
-            return Err(item.error(TooManyEvents));
-        }
     }
     match unused.len() {
         0 => Ok((events, Index { row_name, numbers })),
         left => Err(item.error(format!("no genstep takes the last {left} input photons"))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_folder_is_listed_up_to_a_limit() {
+        let folder = tempfile::tempdir().unwrap();
+        let files = ["e2.npy", "e10.npy"].map(|name| folder.path().join(name));
+        files
+            .iter()
+            .for_each(|file| std::fs::write(file, "").unwrap());
+        let listed = |most| super::files_in(folder.path(), true, most).unwrap();
+        assert_eq!([listed(1), listed(2)], [None, Some(files.into())]);
     }
 }

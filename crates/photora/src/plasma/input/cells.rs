@@ -7,7 +7,7 @@ use photora_atomic::Element;
 use super::quantities::{DENSITY, EMISSION_MEASURE, FACTOR, ION_FRACTION, TAU, TEMPERATURE, TIME};
 use crate::case::kinds::{Choice, Flag};
 use crate::case::{Place, Table};
-use crate::cells::{Agreement, Column, Field, Scale, numpy_index};
+use crate::cells::{Agreement, Column, Field, Scale, history_check, numpy_index};
 use crate::error::Result;
 
 const GRID_KEYS: &[&str] = &["temperature", "tau", "from"];
@@ -23,6 +23,8 @@ const CELL_KEYS: &[&str] = &[
     "emission_measure",
 ];
 const MOST_GRID_POINTS: usize = 10_000_000;
+const TOO_MANY_POINTS: &str = "a grid has at most 1e7 points";
+const MOST_STEPS: usize = 1 << 24;
 
 /// The ions before the first step.
 pub enum Start {
@@ -130,15 +132,18 @@ fn read_grid(table: &Table<'_>) -> Result<Cells> {
         let Some(item) = table.item(key) else {
             return Ok(None);
         };
-        let column = Column::read(&item, scale)?;
-        if column.shape.len() > 1 || column.count() > MOST_GRID_POINTS {
-            let shape = &column.shape;
-            return Err(item
-                .error(format!(
-                    "an axis of a grid is one list, not an array of shape {shape:?}"
-                ))
-                .help("a simulation's arrays go in the [cells] of a case file"));
-        }
+        let column = Column::read_shaped(&item, scale, &|shape| {
+            let fault = match shape {
+                [_, _, ..] => {
+                    format!("an axis of a grid is one list, not an array of shape {shape:?}")
+                }
+                [length] if *length > MOST_GRID_POINTS => TOO_MANY_POINTS.into(),
+                _ => return Ok(()),
+            };
+            Err(item
+                .error(fault)
+                .help("a simulation's arrays go in the [cells] of a case file"))
+        })?;
         column.whole().map(Some)
     };
     let temperatures = axis("temperature", TEMPERATURE)?
@@ -146,7 +151,7 @@ fn read_grid(table: &Table<'_>) -> Result<Cells> {
     let taus = axis("tau", TAU)?;
     let ages = taus.as_ref().map_or(1, Vec::len);
     if temperatures.len() * ages > MOST_GRID_POINTS {
-        return Err(table.error_at("tau", "a grid has at most 1e7 points"));
+        return Err(table.error_at("tau", TOO_MANY_POINTS));
     }
     let field = |values| Field {
         column: Column::held(values, table.place()),
@@ -187,11 +192,8 @@ fn read_grid(table: &Table<'_>) -> Result<Cells> {
 }
 
 fn read_cells(table: &Table<'_>) -> Result<Cells> {
-    let column = |key: &str, scale: Scale| {
-        let item = table
-            .item(key)
-            .ok_or_else(|| table.missing(key, "a quantity, a list or a .npy file"))?;
-        Column::read(&item, scale)
+    let item = |key: &str| {
+        (table.item(key)).ok_or_else(|| table.missing(key, "a quantity, a list or a .npy file"))
     };
     let tau_keys: &[_] = match table.one_of(&["tau", "time"])? {
         Some(item) if item.name() == "tau" => &[("tau", TAU)],
@@ -201,14 +203,20 @@ fn read_cells(table: &Table<'_>) -> Result<Cells> {
     let evolves = !tau_keys.is_empty();
     let is_history = evolves && table.or("history", Flag, false)?;
     let mut agreement = Agreement::default();
-    let temperature = agreement.stepped(column("temperature", TEMPERATURE)?, is_history)?;
+    let most_steps = if is_history { MOST_STEPS } else { usize::MAX };
+    let mut stepped = |key: &str, scale: Scale| {
+        let item = item(key)?;
+        let column = Column::read_shaped(&item, scale, &history_check(&item, most_steps))?;
+        agreement.stepped(column, is_history)
+    };
+    let temperature = stepped("temperature", TEMPERATURE)?;
     let tau_factors = (tau_keys.iter())
-        .map(|&(key, scale)| agreement.stepped(column(key, scale)?, is_history))
+        .map(|&(key, scale)| stepped(key, scale))
         .collect::<Result<_>>()?;
     let mut optional = |key, scale, has_rows| {
         (table
             .has(key)
-            .then(|| agreement.field(column(key, scale)?, has_rows)))
+            .then(|| agreement.field(Column::read(&item(key)?, scale)?, has_rows)))
         .transpose()
     };
     let temperature_factor = optional("temperature_factor", FACTOR, false)?;
@@ -239,7 +247,43 @@ fn read_cells(table: &Table<'_>) -> Result<Cells> {
         emission_measure,
     };
     check_scaled(&cells, table.place_of("temperature_factor"))?;
+    check_taus(&cells)?;
     Ok(cells)
+}
+
+/// A density and a time that are each within their bounds may give a tau that is not.
+fn check_taus(cells: &Cells) -> Result<()> {
+    const VALUES_PER_READ: usize = 1 << 18;
+    let [density, time] = &cells.tau_factors[..] else {
+        return Ok(());
+    };
+    if TAU
+        .measure
+        .admits(density.column.range[1] * time.column.range[1])
+    {
+        return Ok(());
+    }
+    let count = if density.is_shared && time.is_shared {
+        1
+    } else {
+        cells.count()
+    };
+    let cells_per_read = VALUES_PER_READ.div_ceil(cells.steps);
+    for first in (0..count).step_by(cells_per_read) {
+        let part = first..count.min(first + cells_per_read);
+        let (densities, times) = (density.rows(&part)?, time.rows(&part)?);
+        for cell in 0..part.len() {
+            let tau = |step| densities.at(cell, step) * times.at(cell, step);
+            if let Some(fault) = (0..cells.steps).find_map(|step| TAU.fault(tau(step))) {
+                let index = numpy_index(first + cell, &cells.shape);
+                return Err(time
+                    .column
+                    .place
+                    .error(format!("cell {index}, density × time: {fault}")));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn check_scaled(cells: &Cells, factor: Option<&Place>) -> Result<()> {

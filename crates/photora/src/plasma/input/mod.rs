@@ -21,6 +21,8 @@ use crate::solver::Job;
 pub(super) const KEYS: &[&str] = &["grid", "cells", "ions", "spectrum", "response", "atomic"];
 const ION_KEYS: &[&str] = &["elements", "tolerance", "every", "write"];
 const TOLERANCE: Measure = Measure::new("", 1e-10, 0.1);
+/// Those written for one cell.
+const MOST_FRACTIONS: usize = 1 << 24;
 
 /// A case that has been read.
 pub(super) struct Problem {
@@ -121,6 +123,18 @@ pub(super) fn read(root: &Table<'_>) -> Result<Box<dyn Job>> {
             "write",
             "without fractions or a [spectrum] there is no result",
         ));
+    }
+    let times = problem
+        .every
+        .map_or(1, |every| problem.cells.steps.div_ceil(every));
+    let ions = problem.ion_count();
+    if times * ions > MOST_FRACTIONS {
+        let fault = format!(
+            "at most {MOST_FRACTIONS} fractions are written for a cell, not {ions} at each of {times} times"
+        );
+        return Err(table
+            .error_at("every", fault)
+            .help("raise `every`, or take fewer elements"));
     }
     if let Some(Start::Fractions(field)) = &problem.cells.start {
         cells::check_fractions(field, &problem.elements)?;
