@@ -12,7 +12,7 @@ use photora_detector::{DetectorError, Origin};
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-use super::xml::{Entities, Expansion, Includes, character, line_ends, module_paths};
+use super::xml::{Entities, Expansion, Includes, character, module_paths};
 use super::{MAX_MODULE_DEPTH, Result};
 use tally::{Tally, attribute};
 
@@ -30,6 +30,7 @@ pub(super) fn check(text: &str, file: &Path, includes: &mut Includes) -> Result<
             tally: &mut Tally::default(),
             modules: &mut HashSet::from([file.canonicalize().unwrap_or_else(|_| file.into())]),
             module_depth: 0,
+            skips_tags: false,
         };
         match census.scan(text, Lines::of_file(file)) {
             Err(Stop::Limit(error)) if includes.bytes() >= LARGE_BYTES => Err(error),
@@ -73,7 +74,8 @@ impl Lines {
 
     fn at(&mut self, text: &str, position: usize) -> &Origin {
         if let Some(counted) = &mut self.counted {
-            self.origin.line += line_ends(&text.as_bytes()[*counted..position]);
+            let passed = &text.as_bytes()[*counted..position];
+            self.origin.line += memchr::memchr_iter(b'\n', passed).count() as u32;
             *counted = position;
         }
         &self.origin
@@ -86,15 +88,15 @@ struct Census<'a> {
     /// Those that have been met, of which each is read once.
     modules: &'a mut HashSet<PathBuf>,
     module_depth: usize,
+    /// If the declared files are too large together, it only remains to see that they are used.
+    skips_tags: bool,
 }
 
 impl Census<'_> {
     fn scan(&mut self, text: &str, mut lines: Lines) -> Scanned<()> {
         let mut passed = 0;
-        for start in memchr::memchr2_iter(b'<', b'&', text.as_bytes()) {
-            if start < passed {
-                continue;
-            }
+        while let Some(start) = self.next_start(text.as_bytes(), passed) {
+            passed = start + 1;
             let rest = &text[start..];
             match rest.as_bytes() {
                 [b'&', ..] => self.reference(&rest[1..], lines.at(text, start))?,
@@ -116,11 +118,25 @@ impl Census<'_> {
         Ok(())
     }
 
+    /// The first tag, reference or other markup from `passed` on.
+    fn next_start(&self, text: &[u8], passed: usize) -> Option<usize> {
+        let rest = &text[passed..];
+        if !self.skips_tags {
+            return Some(passed + memchr::memchr2(b'<', b'&', rest)?);
+        }
+        memchr::memchr3_iter(b'&', b'!', b'?', rest).find_map(|at| match rest[..=at] {
+            [.., b'&'] => Some(passed + at),
+            [.., b'<', _] => Some(passed + at - 1),
+            _ => None,
+        })
+    }
+
     /// The length of the comment, declaration or the like that `rest` starts with.
     fn markup(&mut self, rest: &str, at: &Origin) -> Scanned<usize> {
         let mut reader = Reader::from_str(rest);
         if let Event::DocType(body) = reader.read_event().map_err(|_| Stop::Fault(None))? {
             self.entities.declare_doctype(&body, at)?;
+            self.skips_tags = self.entities.would_be_too_large();
         }
         Ok(reader.buffer_position() as usize)
     }
@@ -160,6 +176,7 @@ impl Census<'_> {
             tally: self.tally,
             modules: self.modules,
             module_depth: self.module_depth + 1,
+            skips_tags: false,
         };
         within.scan(&text, Lines::of_file(&file))?;
         self.tally.leave_module(holder);

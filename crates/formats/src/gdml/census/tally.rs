@@ -169,7 +169,7 @@ impl Tally {
             false => &mut self.placements,
         };
         *sum = sum.saturating_add(count);
-        placements_fault(self.placements)
+        placements_fault(*sum)
     }
 
     fn close_holder(&mut self) {

@@ -7,8 +7,8 @@ use photora_detector::Origin;
 
 use super::includes::{Includes, Text, local_path};
 use crate::error::excerpt;
-use crate::gdml::Result;
 use crate::gdml::notes::suggestion;
+use crate::gdml::{MAX_BYTES, Result};
 
 /// The deepest nesting of entities.
 const MAX_DEPTH: usize = 16;
@@ -136,6 +136,15 @@ impl<'a> Entities<'a> {
             )));
         }
         Ok(expansion)
+    }
+
+    /// Whether the files would pass the limit of size if all that are declared were used.
+    pub fn would_be_too_large(&self) -> bool {
+        let sizes = self.declared.values().filter_map(|entity| match entity {
+            Entity::Text(_) => None,
+            Entity::File(written, at) => Some(local_path(written, at).ok()?.metadata().ok()?.len()),
+        });
+        sizes.fold(self.includes.bytes() as u64, u64::saturating_add) > MAX_BYTES as u64
     }
 
     /// Whether no other can be entered.

@@ -261,6 +261,6 @@ impl Loader<'_> {
     }
 }
 
-pub(in crate::gdml) fn line_ends(bytes: &[u8]) -> u32 {
+fn line_ends(bytes: &[u8]) -> u32 {
     bytes.iter().filter(|&&byte| byte == b'\n').count() as u32
 }

@@ -12,7 +12,6 @@ use photora_detector::{DetectorError, Origin};
 
 pub(super) use entities::{Entities, Expansion, character};
 pub(super) use includes::{Includes, module_paths};
-pub(super) use load::line_ends;
 
 /// The name under which an element's text stands among its attributes.
 pub(super) const TEXT: &str = "#text";

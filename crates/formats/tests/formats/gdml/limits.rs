@@ -1,6 +1,6 @@
 //! What is too large is refused before it is built. Most files here have a fault that would be found first otherwise.
 
-use photora_formats::read_gdml;
+use photora_formats::{parse_gdml, read_gdml};
 
 use super::{Gdml, physvol, replicas, solids, volume, world};
 use crate::assert_refused;
@@ -173,4 +173,22 @@ fn included_files_count_together() {
         std::fs::write(path("b.gdml"), gdml.text()).unwrap()
     });
     assert_refused(read_gdml(&path("main.gdml")), Some(6), PLACEMENTS);
+}
+
+#[test]
+fn an_entity_counts_only_if_it_is_used() {
+    let folder = tempfile::tempdir().unwrap();
+    let sparse = std::fs::File::create(folder.path().join("a.xml")).unwrap();
+    sparse.set_len(512 << 20).unwrap();
+    let read = |content| {
+        let doctype = "<!ENTITY a SYSTEM 'a.xml'>";
+        let text = Gdml {
+            doctype,
+            ..world(content)
+        }
+        .text();
+        parse_gdml(&text, &folder.path().join("main.gdml"))
+    };
+    read("<!-- &a; --><?note &a;?>").unwrap();
+    assert_refused(read("<a b='!'></c>&a;"), Some(6), "limit of 512 MiB");
 }
