@@ -116,6 +116,11 @@ def zeros(*shape: int, kind: str = "<f4", fortran: bool = False) -> Maker:
     return make
 
 
+def ones(path: Path) -> None:
+    """Nearly as many values as any text may have."""
+    path.write_text("1\n" * 49_000_000)
+
+
 def rising(count: int) -> Maker:
     """The numbers from 1 on, as the file's name says."""
 
@@ -166,6 +171,7 @@ def from_tables() -> Iterator[Trial]:
         yield run(f"{key}-npy-far", solver, keys, cause, {"a.npy": zeros(10**11)})
         as_text = keys.replace(".npy", ".txt")
         yield run(f"{key}-text-just", solver, as_text, cause, {"a.txt": rising(length)})
+        yield run(f"{key}-text-far", solver, as_text, cause, {"a.txt": ones})
 
 
 def optical() -> Iterator[Trial]:

@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use crate::error::{FormatError, Result, Short};
 use crate::npy;
 use crate::preview::Preview;
-use crate::table::{Layout, Table, check_values};
-use crate::text::{MAX_FILE_BYTES, decode, read_bytes};
+use crate::table::{Layout, MAX_VALUES, Table, check_values, count_values};
+use crate::text::{MAX_FILE_BYTES, decode, read_bytes, refuse_other_packings};
+
+/// A smaller text is read in a tenth of a second.
+const COUNTED_BYTES: u64 = 4 << 20;
 
 /// Numbers that remember where they came from.
 #[derive(Clone, Debug)]
@@ -86,6 +89,20 @@ pub fn read_array(file: &Path) -> Result<Array> {
     let check = |preview: &mut Preview| check_size(preview, file, Layout::Any, npy::MAX_VALUES);
     let bytes = read_bytes(file, MAX_FILE_BYTES, check)?;
     parse(bytes, file, Layout::Any, npy::MAX_VALUES)
+}
+
+/// How many values [`read_array`] will find in a large text, at least, for a caller with a limit of
+/// its own. Counting is far quicker than reading. `None` for any other file.
+pub fn least_values_in_text(file: &Path) -> Result<Option<usize>> {
+    let is_large = |preview: &Preview| (COUNTED_BYTES..=MAX_FILE_BYTES).contains(&preview.size);
+    let Some(mut preview) = Preview::open(file).filter(is_large) else {
+        return Ok(None);
+    };
+    if preview.peek(npy::MAGIC.len()) == npy::MAGIC {
+        return Ok(None);
+    }
+    refuse_other_packings(preview.peek(8), file)?;
+    count_values(&mut preview, file, Layout::Any, MAX_VALUES).map(Some)
 }
 
 /// Comes first, since the values may take eight times the size of the file.

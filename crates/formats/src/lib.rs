@@ -28,7 +28,7 @@ mod table;
 mod text;
 mod watch;
 
-pub use array::{Array, read_array};
+pub use array::{Array, least_values_in_text, read_array};
 pub use atomic::{
     ChiantiLevels, IonFractions, chianti_from_environment, read_abundances, read_atomic_data,
     read_ion_fractions,

@@ -99,7 +99,7 @@ pub(crate) fn read_bytes(
     Ok(bytes)
 }
 
-fn refuse_other_packings(bytes: &[u8], file: &Path) -> Result<()> {
+pub(crate) fn refuse_other_packings(bytes: &[u8], file: &Path) -> Result<()> {
     let packer = match bytes {
         [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => "bzip2",
         [0xfd, b'7', b'z', b'X', b'Z', ..] => "xz",

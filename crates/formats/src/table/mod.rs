@@ -14,7 +14,7 @@ use crate::text::{MAX_TABLE_BYTES, read_text};
 use dialect::{Dialect, pieces, starts_like_number};
 pub(crate) use dialect::{content, number, number_with_comma};
 pub(crate) use header::{Column, Role};
-pub(crate) use size::{MAX_VALUES, check_values};
+pub(crate) use size::{MAX_VALUES, check_values, count_values};
 use size::{check_rows, too_many_values};
 use titles::{Title, read_titles};
 

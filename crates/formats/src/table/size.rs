@@ -33,6 +33,16 @@ pub(crate) fn check_values(
     if preview.size <= 2 * most as u64 {
         return Ok(());
     }
+    count_values(preview, file, layout, most).map(drop)
+}
+
+/// How many values a text has at least, or a refusal if they are more than `most`.
+pub(crate) fn count_values(
+    preview: &mut Preview,
+    file: &Path,
+    layout: Layout,
+    most: usize,
+) -> Result<usize> {
     let start = preview.peek(START_BYTES);
     let is_big_endian = utf16_order(start).map(|unit| unit([0, 1]) == 1);
     let (mut counter, in_titles) = counter_for(&decode(start.to_vec(), file)?, file, layout)?;
@@ -63,7 +73,7 @@ pub(crate) fn check_values(
     if counter.count > most + in_titles {
         return Err(too_many_values(file, most));
     }
-    Ok(())
+    Ok(counter.count.saturating_sub(in_titles))
 }
 
 /// A counter that suits the text with this `start`, and how many numbers it will find in the titles.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use base64::Engine;
 use photora_formats::{
-    ChiantiLevels, read_array, read_atomic_data, read_image, read_kinetic_model, read_mesh,
-    read_npy, read_spectrum, read_text,
+    ChiantiLevels, least_values_in_text, read_array, read_atomic_data, read_image,
+    read_kinetic_model, read_mesh, read_npy, read_spectrum, read_text,
 };
 
 use crate::{assert_refused, gzip, read_as, read_large};
@@ -26,6 +26,16 @@ fn arrays_and_images_are_refused_by_their_headers() {
     for start in [npy, png, b"P5 32000 32000 255\n".into()] {
         assert_refused(read_large(start, read_image), None, "33554432");
     }
+}
+
+#[test]
+fn the_values_of_a_large_text_are_counted_as_they_are_read() {
+    for row in ["1.25e-3\n", "1,25D-3\r\n", "-1.25e+10 # 7 8\n"] {
+        let text = format!("run 12 of 2020\n{}", row.repeat(600_000));
+        assert_eq!(read_as(&text, least_values_in_text).unwrap(), Some(600_000));
+        assert_eq!(read_as(&text, read_array).unwrap().shape, [600_000]);
+    }
+    assert_eq!(read_as("1 2 3", least_values_in_text).unwrap(), None);
 }
 
 #[test]

@@ -92,6 +92,10 @@ impl Column {
             .is_some_and(|end| end.eq_ignore_ascii_case("npy"));
         let file = is_npy.then(|| NpyFile::open(&path)).transpose()?;
         file.as_ref().map_or(Ok(()), |file| check(file.shape()))?;
+        if !is_npy && !scale.has_rows {
+            photora_formats::least_values_in_text(&path)?
+                .map_or(Ok(()), |count| check(&[count]))?;
+        }
         let (shape, store) = match file {
             Some(file) if file.is_row_major() => (file.shape().into(), Store::File(file, stated.unwrap_or(Conversion::Times(1.0)))),
             Some(_) => held(photora_formats::read_npy(&path).map_err(|error| {

@@ -105,7 +105,7 @@ fn ionmix_fault(material: &Material, zones: &ZoneSet, is_steady: bool) -> Option
         ),
         (
             zones.count() * groups <= MOST_TABLE_VALUES,
-            "at most 8e6 points × groups",
+            "at most 8388608 points × groups",
         ),
     ];
     needs

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use photora_formats::{Array, NpyFile, read_array, watch_reads};
+use photora_formats::{Array, NpyFile, least_values_in_text, read_array, watch_reads};
 
 use crate::case::kinds::{Count, List, Measure, Path};
 use crate::case::{Item, Table};
@@ -136,7 +136,11 @@ fn long_list(item: &Item<'_>) -> Result<Option<(NpyFile, usize)>> {
 
 /// Refuses a file with a value for each of too many events, before it is read.
 fn check_length(item: &Item<'_>, count: usize) -> Result<()> {
-    long_list(item)?.map_or(Ok(()), |(_, length)| Err(mismatch(item, length, count)))
+    let length = match long_list(item)? {
+        Some((_, length)) => Some(length),
+        None => least_values_in_text(&item.read(Path)?)?.filter(|&length| length > MOST_EVENTS),
+    };
+    length.map_or(Ok(()), |length| Err(mismatch(item, length, count)))
 }
 
 /// The event number of each row, from the file that `item` names.
