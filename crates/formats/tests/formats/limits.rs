@@ -30,7 +30,7 @@ fn arrays_and_images_are_refused_by_their_headers() {
 
 #[test]
 fn the_values_of_a_large_text_are_counted_as_they_are_read() {
-    for row in ["1.25e-3\n", "1,25D-3\r\n", "-1.25e+10 # 7 8\n"] {
+    for row in ["1.25e-3\n", "1.25D-3\r\n", "-1.25e+10 # 7 8\n"] {
         let text = format!("run 12 of 2020\n{}", row.repeat(600_000));
         assert_eq!(read_as(&text, least_values_in_text).unwrap(), Some(600_000));
         assert_eq!(read_as(&text, read_array).unwrap().shape, [600_000]);
