@@ -18,6 +18,8 @@ use crate::vector::{Vector, along, dot, length, refracted, scaled};
 
 /// Patches darker than this share of the peak are left out.
 const DARK: f64 = 1e-7;
+/// The profile at a corner is taken this share of the way to the centroid.
+const INSIDE: f64 = 1e-7;
 /// A face is halved at most this often to match the cells behind it.
 const MOST_HALVINGS_FOR_CELLS: u32 = 8;
 /// The most rings of directions that stand for a divergence: 150 directions.
@@ -124,11 +126,7 @@ impl<'a> Job<'a> {
     pub fn lit_faces(&self) -> LitFaces {
         // One value is much quicker than a mean.
         let is_lit = |corners: Triangle| {
-            let [a, b, c] = corners;
-            self.launcher
-                .footprint
-                .value(between(between(a, b, 0.5), c, 1.0 / 3.0))
-                > DARK
+            self.launcher.footprint.value(centroid(corners)) > DARK
                 || self.brightness(corners).is_some()
         };
         let Launcher {
@@ -213,7 +211,9 @@ impl<'a> Job<'a> {
         let Some(brightness) = self.brightness(corners) else {
             return Continue(());
         };
-        let values = corners.map(|corner| footprint.value(corner));
+        // Just inside, so that rounding does not decide where a sharp edge runs through a corner.
+        let middle = centroid(corners);
+        let values = corners.map(|corner| footprint.value(between(corner, middle, INSIDE)));
         let brightest = values.into_iter().fold(brightness, f64::max);
         let contrast = brightest - values.into_iter().fold(brightness, f64::min);
         let (size_cm, halves) = halved(corners);
@@ -353,6 +353,10 @@ impl<'a> Job<'a> {
         };
         cells.iter().map(width_cm).fold(f64::INFINITY, f64::min)
     }
+}
+
+fn centroid([a, b, c]: Triangle) -> Point {
+    between(between(a, b, 0.5), c, 1.0 / 3.0)
 }
 
 fn distance(a: Point, b: Point) -> f64 {

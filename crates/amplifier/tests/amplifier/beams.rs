@@ -298,6 +298,26 @@ fn a_curved_wall_refracts_a_side_pump() {
 }
 
 #[test]
+fn rounding_does_not_move_a_beam_whose_edge_meets_the_corners_of_faces() {
+    let medium = medium(block(1.0, 0.4, 0.8, 8));
+    let lit = |shift_cm: f64| {
+        let shape = ProfileShape::Rectangle {
+            width_cm: 0.5,
+            height_cm: 0.2,
+        };
+        let beam = Beam {
+            direction: Some([1.0, 0.0, 0.0]),
+            centre_cm: Some([0.0, 0.0, 0.4 + shift_cm]),
+            ..Beam::new("side", Some(BeamProfile::Shape(shape)))
+        };
+        intensities(&shine(&medium, Pump { beam, ..pump(1.0) }))
+    };
+    for (below, above) in lit(-1e-13).into_iter().zip(lit(1e-13)) {
+        assert!((below - above).abs() < 1e-6, "{below} and {above}");
+    }
+}
+
+#[test]
 fn a_notch_casts_a_shadow() {
     let corners_cm = vec![
         [0.0, 0.0],
