@@ -11,7 +11,7 @@ use crate::{Operand, Section, Sector, Shape};
 pub const MAX_LENGTH_MM: f64 = 1e15;
 
 /// The most corners of an outline; the time to check one may grow as their square.
-const MAX_CORNERS: usize = 20_000;
+pub const MAX_CORNERS: usize = 20_000;
 
 type Verdict = Result<(), String>;
 

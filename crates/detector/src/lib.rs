@@ -11,7 +11,7 @@ mod query;
 mod solid;
 mod structure;
 
-pub use check::{MAX_LENGTH_MM, enclosed_volume};
+pub use check::{MAX_CORNERS, MAX_LENGTH_MM, enclosed_volume};
 pub use error::{DetectorError, Origin};
 pub use optics::{
     Finish, Material, MaterialId, Properties, Property, Surface, SurfaceId, SurfaceKind,

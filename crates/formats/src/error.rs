@@ -18,6 +18,9 @@ pub struct FormatError {
 
 pub(crate) type Result<T> = std::result::Result<T, FormatError>;
 
+/// How the cause starts if a file has too many bytes.
+pub(crate) const TOO_LARGE: &str = "larger than the limit of";
+
 impl FormatError {
     /// An error about `file` as a whole.
     pub fn new(file: &Path, cause: impl Into<String>) -> Self {
@@ -32,6 +35,11 @@ impl FormatError {
     /// Whether the file is past a limit, which all readers say in the same words.
     pub(crate) fn is_about_limit(&self) -> bool {
         self.cause.contains(" the limit of ")
+    }
+
+    /// Whether the file, as it is stored or unpacked, has more bytes than its reader allows.
+    pub fn is_about_size(&self) -> bool {
+        self.cause.starts_with(TOO_LARGE)
     }
 
     /// The same error, placed on a line.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::error::{FormatError, Result};
+use crate::error::{FormatError, Result, TOO_LARGE};
 use crate::gzip;
 use crate::preview::Preview;
 
@@ -111,7 +111,7 @@ pub(crate) fn refuse_other_packings(bytes: &[u8], file: &Path) -> Result<()> {
 }
 
 pub(crate) fn too_large(limit_bytes: u64) -> String {
-    format!("larger than the limit of {} MiB", limit_bytes >> 20)
+    format!("{TOO_LARGE} {} MiB", limit_bytes >> 20)
 }
 
 pub(crate) fn read_all(mut source: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {

@@ -27,8 +27,6 @@ const MAX_BYTES: usize = 512 << 20;
 const MAX_PLACEMENTS: usize = 4_000_000;
 /// The deepest nesting of `<file>` modules.
 const MAX_MODULE_DEPTH: usize = 8;
-/// The most corners of an outline, beyond which a shape fails its check.
-const MAX_CORNERS: usize = 20_000;
 /// The temperature of a material that states none.
 const ROOM_TEMPERATURE_K: f64 = 293.15;
 

@@ -277,9 +277,11 @@ impl<'a> Reader<'a> {
     }
 
     fn elements_4(&mut self) -> Result<()> {
+        let mut all = 0_usize;
         for _ in 0..self.block_count()? {
             let (entity, kind, count) = ((self.int()?, self.int()?), self.int()?, self.size()?);
-            self.scanner.limited(count, "elements")?;
+            all = all.saturating_add(count);
+            self.scanner.limited(all, "elements")?;
             let groups = self
                 .groups_of_entity
                 .get(&entity)

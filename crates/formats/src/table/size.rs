@@ -45,7 +45,13 @@ pub(crate) fn count_values(
 ) -> Result<usize> {
     let start = preview.peek(START_BYTES);
     let is_big_endian = utf16_order(start).map(|unit| unit([0, 1]) == 1);
-    let (mut counter, in_titles) = counter_for(&decode(start.to_vec(), file)?, file, layout)?;
+    let is_cut = start.len() == START_BYTES;
+    let start = decode(start.to_vec(), file)?;
+    // A number that is cut may look like a word.
+    let whole =
+        start.trim_end_matches(|c: char| is_cut && (c.is_alphanumeric() || "+-.".contains(c)));
+    let (mut counter, titles) = counter_for(whole, file, layout)?;
+    let in_titles = titles.numbers;
     let mut narrow = Vec::new();
     while counter.count <= most + in_titles {
         let part = preview.peek(PART_BYTES);
@@ -73,11 +79,26 @@ pub(crate) fn count_values(
     if counter.count > most + in_titles {
         return Err(too_many_values(file, most));
     }
-    Ok(counter.count.saturating_sub(in_titles))
+    // Row numbers are left out when it is read, and are at most half of all.
+    let count = counter.count.saturating_sub(in_titles);
+    Ok(if titles.may_number_rows {
+        count / 2
+    } else {
+        count
+    })
 }
 
-/// A counter that suits the text with this `start`, and how many numbers it will find in the titles.
-fn counter_for(start: &str, file: &Path, layout: Layout) -> Result<(Counter, usize)> {
+/// What the lines above the data mean for a count.
+#[derive(Default)]
+struct Titles {
+    /// How many numbers a counter will find in them.
+    numbers: usize,
+    /// Whether the first column may have no heading.
+    may_number_rows: bool,
+}
+
+/// A counter that suits the text with this `start`.
+fn counter_for(start: &str, file: &Path, layout: Layout) -> Result<(Counter, Titles)> {
     // A number that is cut after its comma would look like two.
     let start = narrowed(start.trim_end_matches(','));
     let mut lines = (1..).zip(start.lines()).peekable();
@@ -85,14 +106,25 @@ fn counter_for(start: &str, file: &Path, layout: Layout) -> Result<(Counter, usi
         Ok(titles) => titles,
         Err(error) if layout.is_sequence() => return Err(error),
         // These may be rows that end with remarks.
-        Err(_) => return Ok((Counter::new(false), 0)),
+        Err(_) => return Ok((Counter::new(false), Titles::default())),
     };
     let above = lines.peek().map_or(0, |&(line, _)| line - 1);
     let dialect = Dialect::detect(data_rows(lines), header_of(&titles), layout);
     let commas_separate = dialect.is_ok_and(|dialect| dialect.separator == Separator::Mark(','));
     let mut in_titles = Counter::new(commas_separate);
     (start.split_inclusive('\n').take(above)).for_each(|line| in_titles.add(line.as_bytes()));
-    Ok((Counter::new(commas_separate), in_titles.count))
+    let may_number_rows = titles.last().is_some_and(|title| {
+        let line = start.lines().nth(title.line - 1).unwrap_or_default();
+        [line, &title.text].iter().any(|text| {
+            text.trim_start_matches([' ', '"', '\''])
+                .starts_with([',', ';', '|', '\t'])
+        })
+    });
+    let titles = Titles {
+        numbers: in_titles.count,
+        may_number_rows,
+    };
+    Ok((Counter::new(commas_separate), titles))
 }
 
 /// Counts the ends of numbers outside comments.

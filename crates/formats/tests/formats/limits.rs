@@ -35,6 +35,17 @@ fn the_values_of_a_large_text_are_counted_as_they_are_read() {
         assert_eq!(read_as(&text, least_values_in_text).unwrap(), Some(600_000));
         assert_eq!(read_as(&text, read_array).unwrap().shape, [600_000]);
     }
+    for (header, mark) in [(",t", ','), ("\tt", '\t'), ("\"\";\"t\"", ';')] {
+        let rows = String::from_iter((0..400_000).map(|row| format!("{row}{mark}1.5e-3\n")));
+        let text = format!("{header}\n{rows}");
+        assert_eq!(read_as(&text, least_values_in_text).unwrap(), Some(400_000));
+        assert_eq!(read_as(&text, read_array).unwrap().shape, [400_000]);
+    }
+    // One row, of which the first look ends at each letter of a number in turn.
+    for shift in 0..8 {
+        let text = format!("{}{}1", " ".repeat(shift), "1.5e-03,".repeat(600_000));
+        assert_eq!(read_as(&text, least_values_in_text).unwrap(), Some(600_001));
+    }
     assert_eq!(read_as("1 2 3", least_values_in_text).unwrap(), None);
 }
 

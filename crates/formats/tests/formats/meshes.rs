@@ -225,6 +225,19 @@ fn every_format_gives_the_same_mesh() {
 }
 
 #[test]
+fn long_comments_and_utf16_do_not_deepen_a_vtu_file() {
+    let clean = String::from_utf8(vtu("ascii", false, false)).unwrap();
+    let long = format!("<!--{}-->", "x".repeat(2000));
+    let remarks = format!("<a>{long}</a><!-- -->").repeat(40);
+    let text = clean.replace("</VTKFile>", &format!("{remarks}</VTKFile>"));
+    let plain = clean.replace("</VTKFile>", &("<a></a>".repeat(40) + "</VTKFile>"));
+    let utf16 = Vec::from_iter(plain.encode_utf16().flat_map(u16::to_le_bytes));
+    for bytes in [text.into_bytes(), utf16] {
+        assert_eq!(read_as(bytes, read_mm).unwrap().mesh.tetrahedra().len(), 2);
+    }
+}
+
+#[test]
 fn physical_names_are_kept() {
     let file = read_as(GMSH_2, read_mm).unwrap();
     assert_refused(file.cell_array("betta"), None, "the file has: `beta`");

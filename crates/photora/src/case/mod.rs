@@ -60,7 +60,7 @@ impl Case {
         // UTF-16 and CR LF take up to four bytes for one of the text.
         let text = photora_formats::read_text(path, 4 * LARGEST_CASE_BYTES as u64).map_err(
             |mut error| {
-                if error.cause.starts_with("larger than the limit") {
+                if error.is_about_size() {
                     error.cause = TOO_LARGE.into();
                 }
                 error

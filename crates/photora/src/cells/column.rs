@@ -93,7 +93,9 @@ impl Column {
         let file = is_npy.then(|| NpyFile::open(&path)).transpose()?;
         file.as_ref().map_or(Ok(()), |file| check(file.shape()))?;
         if !is_npy && !scale.has_rows {
+            // The count is a lower bound, so it must not fail for being too small.
             photora_formats::least_values_in_text(&path)?
+                .filter(|&count| count > 1)
                 .map_or(Ok(()), |count| check(&[count]))?;
         }
         let (shape, store) = match file {

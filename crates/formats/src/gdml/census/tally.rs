@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use photora_detector::MAX_CORNERS;
 use quick_xml::events::attributes::Attributes;
 
 use crate::error::excerpt;
 use crate::gdml::link::assembly_fault;
+use crate::gdml::placements_fault;
 use crate::gdml::read::{matrix_bytes, unrolling_fault};
 use crate::gdml::weight::Weight;
-use crate::gdml::{MAX_CORNERS, placements_fault};
 
 /// The most volumes inside each other that can be traced.
 const MAX_VOLUME_DEPTH: usize = 256;

@@ -79,7 +79,7 @@ fn read_within(file: &Path, most_bytes: usize, at: &Origin) -> Result<Option<Tex
     }
     match crate::read_text(file, most_bytes as u64) {
         Ok(text) => Ok(Some(text.into())),
-        Err(error) if error.cause.starts_with("larger than the limit") => Ok(None),
+        Err(error) if error.is_about_size() => Ok(None),
         Err(error) => Err(at.error(format!("cannot include {error}"))),
     }
 }

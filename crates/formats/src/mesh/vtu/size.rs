@@ -20,7 +20,11 @@ const LENGTHS_BYTES: usize = 64;
 
 pub(in crate::mesh) fn check(preview: &mut Preview, file: &Path) -> Result<()> {
     let outline = outline(preview);
-    check_depth(&outline, file)?;
+    if let Err(error) = check_depth(&outline, file) {
+        // That of a sound file is too deep if it is UTF-16, or if a long comment has lost its end.
+        let is_doubtful = outline.starts_with("<\0") || outline.contains("<!");
+        return if is_doubtful { Ok(()) } else { Err(error) };
+    }
     let Ok(document) = Document::parse(&outline) else {
         return Ok(());
     };
