@@ -165,10 +165,11 @@ pub(crate) fn decode(bytes: Vec<u8>, file: &Path) -> Result<String> {
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
     // DOS programs end a file with Ctrl-Z.
     text.truncate(text.trim_end_matches('\x1a').len());
-    if text.contains('\r') {
-        text = with_line_feeds(text);
+    if memchr::memchr2(b'\r', 0, text.as_bytes()).is_none() {
+        return Ok(text);
     }
-    match text.find('\0') {
+    let text = with_line_feeds(text);
+    match memchr::memchr(0, text.as_bytes()) {
         Some(at) => Err(FormatError::new(file, "holds binary data; expected text")
             .on_line(line_at(text.as_bytes(), at))),
         None => Ok(text),

@@ -29,8 +29,12 @@ fn quarter(point: [f64; 2], middle: [f64; 2]) -> usize {
 impl Crowd {
     /// Later points must lie within the bounds of these.
     pub fn new(points: &[[f64; 2]]) -> Self {
+        // A square, since the leaves of a long strip would be slivers, of which a circle meets many.
+        let Bounds { least, greatest } = Bounds::around(points.iter().copied());
+        let side = (greatest[0] - least[0]).max(greatest[1] - least[1]);
+        let greatest = least.map(|start| start + side);
         let mut crowd = Self {
-            bounds: Bounds::around(points.iter().copied()),
+            bounds: Bounds { least, greatest },
             nodes: vec![Node::Leaf(Vec::new())],
         };
         points.iter().for_each(|&point| crowd.insert(point));

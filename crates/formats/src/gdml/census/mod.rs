@@ -103,9 +103,14 @@ impl Census<'_> {
                 [_, b'!' | b'?', ..] => {
                     passed = start + self.markup(rest, lines.at(text, start))?;
                 }
-                [_, b'/', ..] => self.tally.close(split_tag(&rest[2..]).0),
+                [_, b'/', ..] => {
+                    let (tag, _) = split_tag(&rest[2..]);
+                    passed += tag.len();
+                    self.tally.close(tag);
+                }
                 _ => {
                     let (tag, attributes) = split_tag(&rest[1..]);
+                    passed += tag.len();
                     if let Some(cause) = self.tally.open(tag, attributes) {
                         return Err(Stop::Limit(lines.at(text, start).error(cause)));
                     }
@@ -122,7 +127,12 @@ impl Census<'_> {
     fn next_start(&self, text: &[u8], passed: usize) -> Option<usize> {
         let rest = &text[passed..];
         if !self.skips_tags {
-            return Some(passed + memchr::memchr2(b'<', b'&', rest)?);
+            // Most tags follow the last at once, or on the next line.
+            let near = rest
+                .iter()
+                .take(4)
+                .position(|byte| matches!(byte, b'<' | b'&'));
+            return Some(passed + near.or_else(|| memchr::memchr2(b'<', b'&', rest))?);
         }
         memchr::memchr3_iter(b'&', b'!', b'?', rest).find_map(|at| match rest[..=at] {
             [.., b'&'] => Some(passed + at),
