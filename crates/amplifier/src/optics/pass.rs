@@ -160,6 +160,17 @@ impl<'a> Tracer<'a> {
         (pass, returning)
     }
 
+    /// The cells that a leg's central ray crosses before it first turns.
+    pub fn along_axis(&self, leg: &Leg) -> Pass {
+        let ray = Tube {
+            section: leg.tube.section.shrunk(RAY_WIDTH),
+            ..leg.tube.clone()
+        };
+        let mut pass = Pass::default();
+        ray.trace_roughly(self.medium, self.rounding_cm, &mut pass.chunks);
+        pass
+    }
+
     pub fn is_cut_short(&self, pass: &Pass) -> bool {
         self.is_estimate && pass.chunks.len() >= SAMPLED_CHUNKS
     }

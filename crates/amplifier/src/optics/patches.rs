@@ -240,6 +240,13 @@ impl<'a> Job<'a> {
             .iter()
             .filter_map(|&direction| self.enter(source, direction, density))
             .collect();
+        let is_wide = |cell_cm: f64| size_cm > 2.0 * cell_cm && halvings < MOST_HALVINGS_FOR_CELLS;
+        // One ray often shows what a scout would, in a hundredth of the cells.
+        if let Some(leg) = legs.first().filter(|_| self.tracer.is_estimate)
+            && is_wide(self.narrowest_cell_cm(&[self.tracer.along_axis(leg)]))
+        {
+            return divide(take);
+        }
         let scouted = self.passes(
             Vec::from_iter(legs.first().cloned()),
             &self.purpose.returns[..self.purpose.returns.len().min(1)],
@@ -247,8 +254,7 @@ impl<'a> Job<'a> {
         let is_cut_short = scouted.iter().any(|pass| self.tracer.is_cut_short(pass));
         if !is_cut_short && !scouted.iter().all(beamlet::is_single_file) {
             let cell_cm = self.narrowest_cell_cm(&scouted);
-            let is_wide = size_cm > 2.0 * cell_cm && halvings < MOST_HALVINGS_FOR_CELLS;
-            if is_wide || ((hides_beam || contrast > 0.3) && size_cm > 0.7 * cell_cm) {
+            if is_wide(cell_cm) || ((hides_beam || contrast > 0.3) && size_cm > 0.7 * cell_cm) {
                 return divide(take);
             }
         }
