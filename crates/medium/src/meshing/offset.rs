@@ -3,19 +3,24 @@
 //! Each side is moved outward and joined to the next. Where the polygon is concave that path
 //! crosses itself, so the edge is found by walking around its outside.
 
-use super::polygon::{Polygon, Segment, self_contact, sides, without_repeats};
+use super::polygon::{Polygon, Segment, Segments, self_contact, sides, without_repeats};
 use super::{FINEST_DETAIL, shape_error};
 use crate::error::{Result, show};
-use crate::vector::{along, difference, distance, dot, scaled, signed_area};
+use crate::vector::{along, difference, distance, dot, length, scaled, signed_area};
 
 /// Corners that turn by more than this are cut off square, since a mitre would reach too far.
 const SHARPEST_MITRE_DEG: f64 = 121.0;
+/// Lines coincide if they are closer than this share of the finest detail. That is far above rounding.
+const COINCIDENT: f64 = 1e-4;
+/// A smaller turn, in radians, makes no corner.
+const STRAIGHT: f64 = 1e-10;
 
 pub(super) fn outward(polygon: &Polygon, width_cm: f64) -> Result<Polygon> {
     let clearance = FINEST_DETAIL * polygon.reach_cm();
-    // A notch exactly twice as wide as the cladding closes to a line; a little more width settles it.
-    let attempt = |width_cm: f64| {
-        let corners = without_repeats(walk_around(&moved_sides(polygon, width_cm))?, clearance);
+    let attempt = |slack: f64| {
+        let (width_cm, detail_cm) = (width_cm + slack * clearance, (1.0 + slack) * clearance);
+        let edge = walk_around(&moved_sides(polygon, width_cm), COINCIDENT * detail_cm)?;
+        let corners = without_repeats(edge, detail_cm);
         let keeps_width = |side| !polygon.sides.come_near(side, 0.99 * width_cm);
         let is_sound = corners.len() >= 3
             && self_contact(&corners, clearance).is_none()
@@ -24,7 +29,8 @@ pub(super) fn outward(polygon: &Polygon, width_cm: f64) -> Result<Polygon> {
             .then(|| Polygon::new(corners))
             .filter(|outer| outer.contains(polygon.corners_cm()[0]))
     };
-    attempt(width_cm).or_else(|| attempt(width_cm + 4.0 * clearance)).ok_or_else(|| {
+    // A gap or a step may be left that is too fine to mesh. A little more width and less detail remove it.
+    [0.0, 4.0, 16.0].into_iter().find_map(attempt).ok_or_else(|| {
         let width = show(width_cm);
         shape_error(format!("a cladding {width} cm wide cannot be laid around this polygon; try a slightly different width"))
     })
@@ -39,7 +45,7 @@ fn moved_sides(polygon: &Polygon, width_cm: f64) -> Vec<[f64; 2]> {
         let (length_in, length_out) = (distance(previous, corner), distance(corner, next));
         let arriving = scaled(difference(corner, previous), 1.0 / length_in);
         let leaving = scaled(difference(next, corner), 1.0 / length_out);
-        let turn = (2.0 * signed_area([[0.0; 2], arriving, leaving])).atan2(dot(arriving, leaving));
+        let turn = left_turn(arriving, leaving);
         let [end, start] = [arriving, leaving].map(|[x, y]| along(corner, [y, -x], width_cm));
         let mitre_cm = width_cm * (0.5 * turn).tan();
         if turn > SHARPEST_MITRE_DEG.to_radians() {
@@ -58,39 +64,76 @@ fn moved_sides(polygon: &Polygon, width_cm: f64) -> Vec<[f64; 2]> {
     path
 }
 
-/// Where `other` crosses `side` from its left to its right, as shares of the two.
-fn outward_crossing([a, b]: Segment, [c, d]: Segment) -> Option<(f64, f64)> {
-    let (left_of_start, left_of_end) = (signed_area([a, b, c]), signed_area([a, b, d]));
-    let is_parallel = left_of_start - left_of_end <= 1e-10 * distance(a, b) * distance(c, d);
-    if is_parallel || left_of_start < 0.0 || left_of_end >= 0.0 {
-        return None;
-    }
-    let share_of_other = left_of_start / (left_of_start - left_of_end);
-    let step = difference(b, a);
-    let offset = difference(along(c, difference(d, c), share_of_other), a);
-    Some((dot(offset, step) / dot(step, step), share_of_other))
+/// The angle from one direction to another, between -π and π.
+fn left_turn(from: [f64; 2], to: [f64; 2]) -> f64 {
+    (2.0 * signed_area([[0.0; 2], from, to])).atan2(dot(from, to))
 }
 
-/// Follows a counter-clockwise path from its leftmost corner, and turns right at every crossing.
-fn walk_around(path: &[[f64; 2]]) -> Option<Vec<[f64; 2]>> {
-    let segments: Vec<Segment> = sides(path).collect();
-    let count = segments.len();
-    let first = (0..count).min_by(|&a, &b| path[a][0].total_cmp(&path[b][0]))?;
-    let (mut current, mut reached) = (first, 0.0);
+/// The corners of the outside of a counter-clockwise path, from the leftmost on.
+///
+/// The walk takes the rightmost way wherever segments meet. It goes by position and not by their
+/// order in the path, since any number of them may overlap or pass through one point.
+fn walk_around(path: &[[f64; 2]], tolerance: f64) -> Option<Vec<[f64; 2]>> {
+    let segments = Segments::new(sides(path).collect());
+    // Unlike the leftmost point, the farthest from the axis never lies within a straight side.
+    let start = *path
+        .iter()
+        .max_by(|a, b| length(**a).total_cmp(&length(**b)))?;
+    let (mut point, mut heading) = (start, [-start[1], start[0]]);
     let mut corners = Vec::new();
-    while corners.len() <= 4 * count {
-        let side = segments[current];
-        corners.push(along(side[0], difference(side[1], side[0]), reached));
-        let (previous, next) = ((current + count - 1) % count, (current + 1) % count);
-        let crossing = (0..count)
-            .filter(|&other| other != previous && other != next)
-            .filter_map(|other| Some((outward_crossing(side, segments[other])?, other)))
-            .filter(|((share, _), _)| (reached - 1e-12..=1.0 + 1e-12).contains(share))
-            .min_by(|a, b| a.0.0.total_cmp(&b.0.0));
-        (current, reached) = crossing.map_or((next, 0.0), |((_, share), other)| (other, share));
-        if (current, reached) == (first, 0.0) {
+    for _ in 0..4 * path.len() {
+        let (turn, side) = rightmost_way(&segments, point, heading, tolerance)?;
+        if turn.abs() > STRAIGHT {
+            corners.push(point);
+        }
+        heading = difference(side[1], side[0]);
+        point = next_fork(&segments, side, point, tolerance);
+        if distance(point, start) < tolerance {
+            let leftmost = (0..corners.len()).min_by(|&a, &b| {
+                let ([ax, ay], [bx, by]) = (corners[a], corners[b]);
+                ax.total_cmp(&bx).then(ay.total_cmp(&by))
+            })?;
+            corners.rotate_left(leftmost);
             return Some(corners);
         }
     }
     None
+}
+
+/// Of the segments that lead on from `point`, the one that turns least to the left, with that turn.
+fn rightmost_way(
+    segments: &Segments,
+    point: [f64; 2],
+    heading: [f64; 2],
+    tolerance: f64,
+) -> Option<(f64, Segment)> {
+    segments
+        .near([point; 2], tolerance)
+        .map(|index| segments.list[index])
+        .filter(|&[_, end]| distance(point, end) >= tolerance)
+        .map(|side| (left_turn(heading, difference(side[1], side[0])), side))
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+/// The first point of `side` after `point` where a segment leaves it to the right, or else its end.
+fn next_fork(
+    segments: &Segments,
+    [start, end]: Segment,
+    point: [f64; 2],
+    tolerance: f64,
+) -> [f64; 2] {
+    let forward = scaled(difference(end, start), 1.0 / distance(start, end));
+    let ahead = |other| dot(difference(other, point), forward);
+    let right = |other| dot(difference(other, start), [forward[1], -forward[0]]);
+    segments
+        .near([point, end], tolerance)
+        .map(|index| segments.list[index])
+        .filter(|&[from, to]| right(from) < tolerance && right(to) >= tolerance)
+        .map(|[from, to]| {
+            let share = right(from) / (right(from) - right(to));
+            along(from, difference(to, from), share.max(0.0))
+        })
+        .filter(|&fork| ahead(fork) > 0.5 * tolerance && ahead(fork) < ahead(end) - 0.5 * tolerance)
+        .min_by(|&a, &b| ahead(a).total_cmp(&ahead(b)))
+        .unwrap_or(end)
 }

@@ -1,5 +1,6 @@
 //! The crate's tests, in one program so that they link once.
 
+mod cladding;
 mod materials;
 mod meshes;
 mod meshing;
