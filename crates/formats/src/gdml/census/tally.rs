@@ -1,7 +1,8 @@
 //! Counts the parts of a detector from its tags alone. Where those leave a doubt, it counts too few.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 
 use photora_detector::MAX_CORNERS;
 use quick_xml::events::attributes::Attributes;
@@ -14,6 +15,8 @@ use crate::gdml::weight::Weight;
 
 /// The most volumes inside each other that can be traced.
 const MAX_VOLUME_DEPTH: usize = 256;
+/// To note more plain parts of a kind than this would slow the count.
+const MAX_NOTED: usize = 100_000;
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -23,12 +26,36 @@ pub(super) struct Tally {
     placements: usize,
     /// Of assemblies, and of the volumes that have daughters.
     contents: HashMap<String, Content>,
+    other_volumes: PlainNames,
     solid: Option<(String, Weight)>,
     /// Of all solids but the primitives.
     weights: HashMap<String, Weight>,
+    primitives: PlainNames,
     /// The name and the corners of the open outline.
     outline: Option<(String, usize)>,
     matrix_bytes: usize,
+}
+
+/// The names of the first parts that hold no others, which a later definition cannot take over.
+#[derive(Default)]
+struct PlainNames {
+    /// Names may be long, and a collision only makes the count too low.
+    hashes: HashSet<u64>,
+    noted: usize,
+}
+
+impl PlainNames {
+    fn note<'a>(&mut self, name: impl FnOnce() -> Option<Cow<'a, str>>) {
+        if self.noted < MAX_NOTED {
+            self.noted += 1;
+            let hash = name().map(|name| self.hashes.hasher().hash_one(&*name));
+            self.hashes.extend(hash);
+        }
+    }
+
+    fn contains(&self, name: &str) -> bool {
+        self.hashes.contains(&self.hashes.hasher().hash_one(name))
+    }
 }
 
 /// The volume or assembly that is open.
@@ -89,6 +116,10 @@ impl Tally {
             "loop" => self.open_loops += 1,
             _ if self.open_loops > 0 => {}
             "volume" | "assembly" => {
+                // An empty assembly may have no end tag.
+                if self.holder.is_assembly {
+                    self.close_holder();
+                }
                 self.holder = Holder {
                     name: name(),
                     is_assembly: tag == "assembly",
@@ -123,7 +154,11 @@ impl Tally {
                 return unrolling_fault(self.matrix_bytes);
             }
             _ if has_operands(tag) => self.solid = Some((name(), Weight::OPERATION)),
-            _ if has_outline(tag) => self.outline = Some((name(), 0)),
+            _ if has_outline(tag) => {
+                self.primitives.note(|| attribute(attributes, "name"));
+                self.outline = Some((name(), 0));
+            }
+            _ if is_simple_solid(tag) => self.primitives.note(|| attribute(attributes, "name")),
             _ => {}
         }
         None
@@ -188,9 +223,11 @@ impl Tally {
                 ..Content::EMPTY_VOLUME
             };
         } else {
-            return;
+            return self.other_volumes.note(|| Some(name.into()));
         }
-        self.contents.entry(name).or_insert(content);
+        if !self.other_volumes.contains(&name) {
+            self.contents.entry(name).or_insert(content);
+        }
     }
 
     fn add_triangles(&mut self, count: usize) -> Option<String> {
@@ -206,7 +243,8 @@ impl Tally {
     }
 
     fn close_solid(&mut self) {
-        if let Some((name, weight)) = self.solid.take() {
+        let solid = self.solid.take();
+        if let Some((name, weight)) = solid.filter(|(name, _)| !self.primitives.contains(name)) {
             self.weights.entry(name).or_insert(weight);
         }
     }
@@ -234,5 +272,33 @@ fn has_outline(tag: &str) -> bool {
     matches!(
         tag,
         "polycone" | "polyhedra" | "genericPolycone" | "genericPolyhedra" | "xtru"
+    )
+}
+
+/// The primitives that have no outline.
+fn is_simple_solid(tag: &str) -> bool {
+    matches!(
+        tag,
+        "box"
+            | "tube"
+            | "cutTube"
+            | "cone"
+            | "sphere"
+            | "orb"
+            | "torus"
+            | "ellipsoid"
+            | "eltube"
+            | "elcone"
+            | "paraboloid"
+            | "hype"
+            | "trd"
+            | "trap"
+            | "para"
+            | "arb8"
+            | "tet"
+            | "twistedbox"
+            | "twistedtrd"
+            | "twistedtrap"
+            | "twistedtubs"
     )
 }

@@ -126,6 +126,29 @@ fn solids_are_weighed_before_a_large_file_is_loaded() {
 }
 
 #[test]
+fn a_name_means_its_first_definition_in_a_large_file_too() {
+    for tag in ["box", "twistedtubs", "polycone"] {
+        let primitive = |name: &str| format!("<{tag} name='{name}'></{tag}>");
+        let unused = series(19, |name, part| primitive(name) + &union(name, part, part));
+        assert_refused_unread(solids(&unused), 3, "`materal`");
+        let used = series(19, |name, part| union(name, part, part) + &primitive(name));
+        assert_refused_unread(solids(&used), 4, WEIGHT);
+    }
+    let empty = |name: &str| volume(name, "cube", "");
+    let mother = |name: &str, part: &str| volume(name, "cube", &physvol(part, ""));
+    let unused = series(256, |name, part| empty(name) + &mother(name, part));
+    assert_refused_unread(super::structure(&unused), 3, "`materal`");
+    let used = series(256, |name, part| mother(name, part) + &empty(name));
+    assert_refused_unread(super::structure(&used), 5, "nested more than 256 deep");
+    for first in [empty("a"), "<assembly name='a'/>".into()] {
+        with_imprints(2001, |gdml| {
+            let structure = &format!("{first}{}", gdml.structure);
+            assert_refused_unread(Gdml { structure, ..gdml }, 3, "`materal`");
+        });
+    }
+}
+
+#[test]
 fn matrices_are_summed_before_a_large_file_is_loaded() {
     let (long, values) = ("m".repeat(1 << 16), "1 ".repeat(4096));
     let matrices = series(2, |name, _| {
