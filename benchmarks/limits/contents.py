@@ -5,8 +5,10 @@ import io
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from pathlib import Path
 
+import numpy as np
 from trial import Trial
 
 MIB = 2**20
@@ -48,10 +50,10 @@ def fill(piece: str, size: int) -> Writer:
 
 
 def numbered(template: str, count: int) -> Writer:
-    """Copies of `template` with the numbers from 1 on in place of `{0}`."""
+    """Copies of `template` with `{0}` counting from 1, and `{1}` from 0."""
 
     def write(file: io.BufferedIOBase) -> None:
-        texts = map(template.format, range(1, count + 1))
+        texts = map(template.format, range(1, count + 1), range(count))
         while batch := "".join(itertools.islice(texts, 1000)):
             file.write(batch.encode())
 
@@ -71,15 +73,30 @@ def zeros(count: int) -> Writer:
     return write
 
 
-def save(path: Path, content: Content) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    is_packed = isinstance(content, Packed)
-    with gzip.open(path, "wb", 3) if is_packed else path.open("wb") as file:
-        for part in content.parts if isinstance(content, Packed) else content:
+def joined(*parts: Part) -> Writer:
+    def write(file: io.BufferedIOBase) -> None:
+        for part in parts:
             if isinstance(part, str | bytes):
                 file.write(part.encode() if isinstance(part, str) else part)
             else:
                 part(file)
+
+    return write
+
+
+def npy(kind: str, *shape: int, fortran: bool = False) -> Content:
+    """An array of zeros."""
+    head = io.BytesIO()
+    fields = {"descr": kind, "fortran_order": fortran, "shape": shape}
+    np.lib.format.write_array_header_1_0(head, fields)
+    return [head.getvalue(), zeros(prod(shape) * np.dtype(kind).itemsize)]
+
+
+def save(path: Path, content: Content) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    is_packed = isinstance(content, Packed)
+    with gzip.open(path, "wb", 3) if is_packed else path.open("wb") as file:
+        joined(*(content.parts if isinstance(content, Packed) else content))(file)
     if isinstance(content, Packed):
         path.write_bytes(path.read_bytes() * content.copies)
 

@@ -1,17 +1,20 @@
 """Detectors past the limits of docs/gdml.md and docs/geometry.md."""
 
-import gzip
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping
 
+from contents import (
+    MIB,
+    Packed,
+    Part,
+    Writer,
+    joined,
+    numbered,
+    repeat,
+    with_files,
+    zeros,
+)
 from trial import Trial
 
-#: Text by parts, made only when a trial is written.
-Text = Callable[[], Iterable[str]]
-Part = str | Text
-
-MIB = 1 << 20
 PLACEMENTS = 4_000_000
 TRIANGLES = 1 << 22
 CUBE = "<physvol><volumeref ref='cube'/></physvol>\n"
@@ -36,40 +39,18 @@ SKELETON = """<!DOCTYPE gdml [@doctype@]><gdml>
 """
 
 
-def joined(*parts: Part) -> Text:
-    return lambda: chain.from_iterable(
-        [part] if isinstance(part, str) else part() for part in parts
-    )
-
-
-def times(text: str, count: int) -> Text:
-    return lambda: (text * min(4096, count - done) for done in range(0, count, 4096))
-
-
-def numbered(text: str, count: int) -> Text:
-    """`text` for each {n} from 1 on, with {m} for the one before."""
-    return lambda: (text.format(n=n, m=n - 1) for n in range(1, count + 1))
-
-
-def gdml(**sections: Part) -> Text:
+def gdml(**sections: Part) -> Writer:
     pieces = enumerate(SKELETON.split("@"))
     return joined(*(sections.get(text, "") if at % 2 else text for at, text in pieces))
 
 
-def files(name: str, cause: str, texts: Mapping[str, Part | int]) -> Trial:
-    """The first file is the detector. A number is the size of a sparse file."""
-
-    def write(folder: Path) -> list[str]:
-        for file, text in texts.items():
-            path, is_packed = folder / file, file.endswith(".gz")
-            with gzip.open(path, "wt", 1) if is_packed else path.open("w") as out:
-                if isinstance(text, int):
-                    out.truncate(text)
-                else:
-                    out.writelines(joined(text)())
-        return ["optical", next(iter(texts))]
-
-    return Trial(f"gdml-{name}", write, cause)
+def files(name: str, cause: str, texts: Mapping[str, Part]) -> Trial:
+    """The first file is the detector."""
+    contents = {
+        file: Packed([text]) if file.endswith(".gz") else [text]
+        for file, text in texts.items()
+    }
+    return with_files(f"gdml-{name}", f"optical {next(iter(texts))}", contents, cause)
 
 
 def detector(name: str, cause: str, **sections: Part) -> Trial:
@@ -93,7 +74,7 @@ def volume(name: str, content: str = "", solid: str = "cube") -> str:
     return f"<volume name='{name}'>{body}{content}</volume>\n"
 
 
-def assembly(name: str, content: Part) -> Text:
+def assembly(name: str, content: Part) -> Writer:
     return joined(f"<assembly name='{name}'>", content, "</assembly>\n")
 
 
@@ -111,7 +92,7 @@ def union(name: str, first: str, second: str = "cube") -> str:
     return f"<union name='{name}'>{operands}</union>\n"
 
 
-def mesh(name: str, facets: Part) -> Text:
+def mesh(name: str, facets: Part) -> Writer:
     return joined(f"<tessellated name='{name}'>", facets, "</tessellated>\n")
 
 
@@ -122,17 +103,19 @@ def solid(name: str, cause: str, solids: Part, placed: str = "s") -> Trial:
 
 def sizes() -> Iterator[Trial]:
     cause = "larger than the limit of 512 MiB"
-    half = times(COMMENT, 256 * 1024)
-    yield files("size-just", cause, {"d.gdml": 512 * MIB + 1})
-    yield files("size-far", cause, {"d.gdml": 1 << 40})
+    half = repeat(COMMENT, 256 * 1024)
+    yield files("size-just", cause, {"d.gdml": zeros(512 * MIB + 1)})
+    yield files("size-far", cause, {"d.gdml": zeros(1 << 40)})
     yield files("size-gzip", cause, {"d.gdml.gz": joined(half, half, gdml())})
     cause = rf"d\.gdml, line \d+: .*{cause}"
     two = gdml(doctype=entities("a", "b"), world="&a;&b;")
     yield files("size-entities", cause, {"d.gdml": two, "a.xml": half, "b.xml": half})
-    yield files("size-entity-far", cause, {"d.gdml": two, "a.xml": 1 << 40})
-    dense = times("<position name='p' x='1' y='2' z='3'/>\n", 13_000_000)
+    yield files("size-entity-far", cause, {"d.gdml": two, "a.xml": zeros(1 << 40)})
+    dense = repeat("<position name='p' x='1' y='2' z='3'/>\n", 13_000_000)
     main = gdml(doctype=entities("a"), define=joined(dense, "&a;"))
-    yield files("size-dense-and-entity", cause, {"d.gdml": main, "a.xml": 32 * MIB})
+    yield files(
+        "size-dense-and-entity", cause, {"d.gdml": main, "a.xml": zeros(32 * MIB)}
+    )
     main, part = gdml(world=module("a.gz") + module("b.gz")), gdml(define=half)
     yield files("size-modules", cause, {"d.gdml": main, "a.gz": part, "b.gz": part})
 
@@ -140,33 +123,33 @@ def sizes() -> Iterator[Trial]:
 def nests(past: str, pick: Callable[[int, int], int]) -> Iterator[Trial]:
     """What lies inside each other, and other small counts."""
     count = pick(62, 10_000_000)
-    deep = joined(times("<a>", count), times("</a>", count))
+    deep = joined(repeat("<a>", count), repeat("</a>", count))
     yield detector(f"elements-{past}", "deeper than the limit of 64", world=deep)
-    many = joined("<box", numbered(" a{n}='1'", pick(257, 5_000_000)), "/>")
+    many = joined("<box", numbered(" a{0}='1'", pick(257, 5_000_000)), "/>")
     yield detector(f"attributes-{past}", "attributes .* limit of 256", solids=many)
     count = pick(16, 500_000)
     yield detector(
         f"entity-depth-{past}",
         "deeper than the limit of 16",
-        doctype=joined("<!ENTITY e0 ' '>", numbered("<!ENTITY e{n} '&e{m};'>", count)),
+        doctype=joined("<!ENTITY e0 ' '>", numbered("<!ENTITY e{0} '&e{1};'>", count)),
         world=f"&e{count};",
     )
     cause = "limit of 1000000 uses or 32 MiB"
-    uses = times("&e;", pick(1_000_001, 100_000_000))
+    uses = repeat("&e;", pick(1_000_001, 100_000_000))
     yield detector(f"entity-uses-{past}", cause, doctype="<!ENTITY e ''>", world=uses)
-    text = joined('<!ENTITY e "', times(COMMENT, 1024), '">')
-    uses = times("&e;", pick(33, 900_000))
+    text = joined('<!ENTITY e "', repeat(COMMENT, 1024), '">')
+    uses = repeat("&e;", pick(33, 900_000))
     yield detector(f"entity-text-{past}", cause, doctype=text, world=uses)
     count = pick(9, 1000)
     texts = {f"{n}.gdml": gdml(world=module(f"{n + 1}.gdml")) for n in range(count)}
     cause = r"8\.gdml, line \d+: .*deeper than the limit of 8"
     yield files(f"modules-{past}", cause, {**texts, f"{count}.gdml": gdml()})
     count = pick(201, 20_000_000)
-    value = joined(times("(", count), "1", times(")", count))
+    value = joined(repeat("(", count), "1", repeat(")", count))
     constant = joined("<constant name='k' value='", value, "'/>")
     yield detector(f"brackets-{past}", "limit of 200", define=constant)
     count = pick(64, 2_000_000)
-    link = "<assembly name='a{n}'>" + physvol("a{m}") + "</assembly>"
+    link = "<assembly name='a{0}'>" + physvol("a{1}") + "</assembly>"
     yield detector(
         f"assembly-depth-{past}",
         "assemblies are nested deeper than the limit of 64",
@@ -174,11 +157,11 @@ def nests(past: str, pick: Callable[[int, int], int]) -> Iterator[Trial]:
         world=physvol(f"a{count}"),
     )
     count = pick(65, 250)
-    link = volume("v{n}", division("v{m}", 1), "s{n}")
+    link = volume("v{0}", division("v{1}", 1), "s{0}")
     yield detector(
         f"replica-depth-{past}",
         "replicas are nested deeper than the limit of 64",
-        solids=numbered("<box name='s{n}' x='8' y='8' z='8+{n}/1000'/>", count),
+        solids=numbered("<box name='s{0}' x='8' y='8' z='8+{0}/1000'/>", count),
         structure=joined(volume("v0"), numbered(link, count)),
         world=physvol(f"v{count}"),
     )
@@ -187,7 +170,7 @@ def nests(past: str, pick: Callable[[int, int], int]) -> Iterator[Trial]:
         f"volume-depth-{past}",
         "nested more than 256 deep",
         structure=joined(
-            volume("v0"), numbered(volume("v{n}", physvol("v{m}")), count + 1)
+            volume("v0"), numbered(volume("v{0}", physvol("v{1}")), count + 1)
         ),
         world=physvol(f"v{count + 1}"),
     )
@@ -196,7 +179,7 @@ def nests(past: str, pick: Callable[[int, int], int]) -> Iterator[Trial]:
         f"nodes-{past}",
         "the limit is 33554432",
         structure=joined(
-            volume("v0"), numbered(volume("v{n}", 2 * physvol("v{m}")), count)
+            volume("v0"), numbered(volume("v{0}", 2 * physvol("v{1}")), count)
         ),
         world=physvol(f"v{count}") + CUBE,
     )
@@ -210,19 +193,19 @@ def loops(past: str, pick: Callable[[int, int], int]) -> Iterator[Trial]:
     cause = "unroll to more than the limit of 512 MiB"
     one = loop(2_000_000, CUBE * pick(1, 1000))
     yield detector(f"unrolled-{past}", cause, world=one)
-    several = times(loop(100_000, CUBE), pick(17, 10_000))
+    several = repeat(loop(100_000, CUBE), pick(17, 10_000))
     yield detector(f"unrolled-placements-{past}", cause, world=several)
-    several = times(loop(2_000_000, ""), pick(9, 10_000))
+    several = repeat(loop(2_000_000, ""), pick(9, 10_000))
     yield detector(f"unrolled-empty-{past}", cause, world=several)
-    orbs = numbered(loop(1_000_000, "<orb name='o{n}[i]' r='1'/>"), pick(8, 1000))
+    orbs = numbered(loop(1_000_000, "<orb name='o{0}[i]' r='1'/>"), pick(8, 1000))
     yield detector(f"unrolled-solids-{past}", cause, solids=orbs)
-    facets = mesh("s", times(loop(100_000, FACET), pick(15, 1000)))
+    facets = mesh("s", repeat(loop(100_000, FACET), pick(15, 1000)))
     yield solid(f"unrolled-facets-{past}", cause, facets)
     head, count = "<matrix name='m' coldim='1' values='", pick(16_268_816, 200_000_000)
     yield detector(
-        f"matrix-{past}", cause, define=joined(head, times("1 ", count), "'/>")
+        f"matrix-{past}", cause, define=joined(head, repeat("1 ", count), "'/>")
     )
-    matrix = "<matrix name='m{n}' coldim='1' values='" + "1 " * 100_000 + "'/>\n"
+    matrix = "<matrix name='m{0}' coldim='1' values='" + "1 " * 100_000 + "'/>\n"
     yield detector(f"matrices-{past}", cause, define=numbered(matrix, pick(153, 1000)))
 
 
@@ -234,12 +217,12 @@ def placements(past: str, pick: Callable[[int, int], int]) -> Iterator[Trial]:
         return detector(name, cause, structure=structure, world=world)
 
     count = pick(PLACEMENTS + 1, 12_000_000)
-    yield trial("written", "", times(CUBE, count))
-    yield trial("written-assembly", assembly("a", times(CUBE, count)), physvol("a"))
+    yield trial("written", "", repeat(CUBE, count))
+    yield trial("written-assembly", assembly("a", repeat(CUBE, count)), physvol("a"))
     yield trial("slices", "", division("cube", pick(PLACEMENTS + 1, 2**31 - 1)))
     thousand = assembly("a", CUBE * 1000)
-    yield trial("assemblies", thousand, times(physvol("a"), pick(4001, 1_000_000)))
-    mothers = numbered(volume("v{n}", division("cube", 1_000_000)), pick(4, 10_000))
+    yield trial("assemblies", thousand, repeat(physvol("a"), pick(4001, 1_000_000)))
+    mothers = numbered(volume("v{0}", division("cube", 1_000_000)), pick(4, 10_000))
     yield trial("mothers", mothers, CUBE)
     # Each ring has another shape, and so daughters of its own.
     rings = volume("rings", division("ring", pick(4000, 4_000_000), "kRho"), "rod")
@@ -247,19 +230,19 @@ def placements(past: str, pick: Callable[[int, int], int]) -> Iterator[Trial]:
     full = volume("v", division("cube", pick(2_000_000, 3_999_999)))
     yield trial("mirrored", full, physvol("v", MIRROR))
     full = volume("v", division("cube", 2_000_000))
-    yield trial("written-and-slices", full, times(CUBE, pick(2_000_001, 8_000_000)))
+    yield trial("written-and-slices", full, repeat(CUBE, pick(2_000_001, 8_000_000)))
     count = pick(2_000_000, 3_999_999)
     main = gdml(world=module("a.gdml") + module("b.gdml"))
-    part = gdml(world=times(CUBE, count))
+    part = gdml(world=repeat(CUBE, count))
     texts = {"d.gdml": main, "a.gdml": part, "b.gdml": part}
     yield files(f"placements-modules-{past}", rf"\.gdml, line \d+: .*{cause}", texts)
 
 
 def solids(past: str, pick: Callable[[int, int], int]) -> Iterator[Trial]:
     cause = f"246723 primitives or {TRIANGLES} triangles"
-    facets = times(FACET, pick(TRIANGLES + 1, 10_000_000))
+    facets = repeat(FACET, pick(TRIANGLES + 1, 10_000_000))
     yield solid(f"triangles-{past}", cause, mesh("s", facets))
-    facets = times(FACET, pick(TRIANGLES // 2 + 1, TRIANGLES - 16))
+    facets = repeat(FACET, pick(TRIANGLES // 2 + 1, TRIANGLES - 16))
     pair = joined(mesh("a", facets), mesh("b", facets), union("s", "a", "b"))
     yield solid(f"triangles-operands-{past}", cause, pair)
     twice = joined(mesh("a", facets), union("s", "a", "a"))
@@ -268,16 +251,16 @@ def solids(past: str, pick: Callable[[int, int], int]) -> Iterator[Trial]:
     texts = {"d.gdml": main, "a.xml": mesh("a", facets), "b.xml": mesh("b", facets)}
     yield files(f"triangles-entities-{past}", rf"d\.gdml, line \d+: .*{cause}", texts)
     for name, nodes in [
-        ("written", times(NODE, pick(262_144, 8_000_000))),
+        ("written", repeat(NODE, pick(262_144, 8_000_000))),
         ("loop", joined(loop(pick(262_144, 2_000_000), NODE))),
     ]:
         whole = joined("<multiUnion name='s'>", nodes, "</multiUnion>")
         yield solid(f"operands-{name}-{past}", cause, whole)
     first, count = "<orb name='s0' r='1'/><orb name='s_0' r='1'/>", pick(18, 1000)
-    doubling = joined(first, numbered(union("s{n}", "s{m}", "s{m}"), count))
+    doubling = joined(first, numbered(union("s{0}", "s{1}", "s{1}"), count))
     yield solid(f"operands-doubling-{past}", cause, doubling, f"s{count}")
     cause, count = "nested more than 100000 deep", pick(100_001, 5_000_000)
-    unions = joined(first, numbered(union("s{n}", "s{m}"), count))
+    unions = joined(first, numbered(union("s{0}", "s{1}"), count))
     yield solid(f"operand-depth-{past}", cause, unions, f"s{count}")
     count = pick(100_001, 1_000_000)
     unions = joined(first, loop(count, union("s[i+1]", "s[i]")))
@@ -285,8 +268,8 @@ def solids(past: str, pick: Callable[[int, int], int]) -> Iterator[Trial]:
     cause = "more corners than the limit of 20000"
     point, plane = "<rzpoint r='1' z='1'/>", "<zplane rmax='1' z='i'/>"
     for name, tag, corners in [
-        ("points", "genericPolycone", times(point, pick(20_001, 20_000_000))),
-        ("planes", "polycone", times(plane, pick(10_001, 20_000_000))),
+        ("points", "genericPolycone", repeat(point, pick(20_001, 20_000_000))),
+        ("planes", "polycone", repeat(plane, pick(10_001, 20_000_000))),
         ("loop", "polycone", joined(loop(pick(10_001, 2_000_000), plane))),
     ]:
         whole = joined(f"<{tag} name='s' deltaphi='1'>", corners, f"</{tag}>")

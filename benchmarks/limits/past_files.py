@@ -10,6 +10,7 @@ from contents import (
     Content,
     Packed,
     fill,
+    npy,
     numbered,
     past_size,
     repeat,
@@ -67,12 +68,6 @@ def each(use: str, limit: str, cause: str, forms: dict[str, Content]) -> list[Tr
         )
         for form, content in forms.items()
     ]
-
-
-def npy(kind: str, *shape: int, fortran: bool = False) -> Content:
-    text = f"{{'descr': '{kind}', 'fortran_order': {fortran}, 'shape': {shape}}}"
-    size = int(kind[2:]) * shape[0] * (shape[1] if shape[1:] else 1)
-    return [b"\x93NUMPY\1\0\x76\0", f"{text:117}\n", zeros(size)]
 
 
 def packed(content: Content) -> Packed:

@@ -3,15 +3,17 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from math import prod
 from pathlib import Path
 
 import numpy as np
+from contents import GIB, Content, npy, numbered, repeat, save, zeros
 from trial import Trial
 
+#: Makes a file or a folder at a path.
 Maker = Callable[[Path], object]
 
-GIB = 1 << 30
+#: Nearly as many values as any text may have.
+ONES = [repeat("1\n", 49_000_000)]
 #: What each solver needs. A trial's keys replace those of the same name.
 BASES = {
     "optical": {"detector.example": "'crystal'"},
@@ -104,46 +106,24 @@ def run(
     return Trial(f"{solver}-{name}", write, f"(?s)(?=.*({place})).*({cause})")
 
 
-def zeros(*shape: int, kind: str = "<f4", fortran: bool = False) -> Maker:
-    """A sparse array."""
-
-    def make(path: Path) -> None:
-        header = {"descr": kind, "fortran_order": fortran, "shape": shape}
-        with path.open("wb") as out:
-            np.lib.format.write_array_header_1_0(out, header)
-            out.truncate(out.tell() + prod(shape) * np.dtype(kind).itemsize)
-
-    return make
+def holding(content: Content) -> Maker:
+    return lambda path: save(path, content)
 
 
-def ones(path: Path) -> None:
-    """Nearly as many values as any text may have."""
-    path.write_text("1\n" * 49_000_000)
+def array(*shape: int, fortran: bool = False) -> Maker:
+    return holding(npy("<f4", *shape, fortran=fortran))
 
 
 def rising(count: int) -> Maker:
-    """The numbers from 1 on, as the file's name says."""
+    return lambda path: np.save(path, np.arange(1, count + 1, dtype=np.uint32))
 
-    def make(path: Path) -> None:
-        if path.suffix == ".npy":
-            np.save(path, np.arange(1, count + 1, dtype=np.uint32))
-        else:
-            with path.open("w") as out:
-                out.writelines(f"{number}\n" for number in range(1, count + 1))
 
-    return make
+def rising_text(count: int) -> Maker:
+    return holding([numbered("{0}\n", count)])
 
 
 def saved(*values: float) -> Maker:
     return lambda path: np.save(path, values)
-
-
-def sparse(size: int) -> Maker:
-    def make(path: Path) -> None:
-        with path.open("wb") as out:
-            out.truncate(size)
-
-    return make
 
 
 def events(count: int, gensteps: int = 1) -> Maker:
@@ -155,7 +135,7 @@ def events(count: int, gensteps: int = 1) -> Maker:
             if event % 1000:
                 os.link(path / f"{event - event % 1000}.npy", path / f"{event}.npy")
             else:
-                zeros(gensteps, 6, 4)(path / f"{event}.npy")
+                array(gensteps, 6, 4)(path / f"{event}.npy")
 
     return make
 
@@ -168,19 +148,21 @@ def from_tables() -> Iterator[Trial]:
     for solver, keys, length, cause in LENGTHS:
         key = keys.split()[-1].split("=")[0]
         yield run(f"{key}-npy-just", solver, keys, cause, {"a.npy": rising(length)})
-        yield run(f"{key}-npy-far", solver, keys, cause, {"a.npy": zeros(10**11)})
+        yield run(f"{key}-npy-far", solver, keys, cause, {"a.npy": array(10**11)})
         as_text = keys.replace(".npy", ".txt")
-        yield run(f"{key}-text-just", solver, as_text, cause, {"a.txt": rising(length)})
-        yield run(f"{key}-text-far", solver, as_text, cause, {"a.txt": ones})
+        yield run(
+            f"{key}-text-just", solver, as_text, cause, {"a.txt": rising_text(length)}
+        )
+        yield run(f"{key}-text-far", solver, as_text, cause, {"a.txt": holding(ONES)})
 
 
 def optical() -> Iterator[Trial]:
     steps, most = "source.gensteps='g.npy'", "at most 1000000 events"
     for past, count in [("just", 10**6 + 1), ("far", 10**8)]:
-        files = {"g.npy": zeros(count, 6, 4), "a.npy": rising(count)}
+        files = {"g.npy": array(count, 6, 4), "a.npy": rising(count)}
         keys = f"{steps}; events.index='a.npy'"
         yield run(f"index-{past}", "optical", keys, most, files)
-    files = {"g.npy": zeros(10**7, 6, 4), "a.txt": rising(10**7)}
+    files = {"g.npy": array(10**7, 6, 4), "a.txt": rising_text(10**7)}
     yield run("index-text", "optical", f"{steps}; events.index='a.txt'", most, files)
     for past, count in [("just", 10**6 + 1), ("far", 2 * 10**6)]:
         files = {"g": events(count)}
@@ -190,9 +172,9 @@ def optical() -> Iterator[Trial]:
     most = "at most 16 GiB"
     for past, count in [("just", 16 * GIB // 96), ("far", 10**10)]:
         yield run(
-            f"bytes-{past}", "optical", steps, most, {"g.npy": zeros(count, 6, 4)}
+            f"bytes-{past}", "optical", steps, most, {"g.npy": array(count, 6, 4)}
         )
-    files = {"g.npy": zeros(10**8, 6, 4), "p.npy": zeros(12 * 10**7, 4, 4)}
+    files = {"g.npy": array(10**8, 6, 4), "p.npy": array(12 * 10**7, 4, 4)}
     keys = f"{steps}; source.input_photons='p.npy'"
     yield run("bytes-with-photons", "optical", keys, most, files)
     files = {"g": events(10**5, 1789)}
@@ -202,7 +184,7 @@ def optical() -> Iterator[Trial]:
 def plasma() -> Iterator[Trial]:
     keys, most = f"{HISTORY}; ions.every=1", "at most 16777216 fractions"
     for past, steps in [("just", 2**24 // 27 + 1), ("far", 2**24)]:
-        yield run(f"written-{past}", "plasma", keys, most, {"a.npy": zeros(steps)})
+        yield run(f"written-{past}", "plasma", keys, most, {"a.npy": array(steps)})
     keys = f"{CELL}; ions.elements='H'; cells.fractions='a.npy'"
     for name, make, cause in [
         ("sum-low", saved(0.5, 0.489), "sum to 0.989"),
@@ -214,8 +196,8 @@ def plasma() -> Iterator[Trial]:
     most = "limit of (1024 MiB|1 GiB)"
     for past, size in [("just", GIB + 8), ("far", 1 << 40)]:
         for form, file, make in [
-            ("text", "a.txt", sparse(size)),
-            ("fortran", "a.npy", zeros(2, size // 8, fortran=True)),
+            ("text", "a.txt", holding([zeros(size)])),
+            ("fortran", "a.npy", array(2, size // 8, fortran=True)),
         ]:
             keys = f"cells.temperature='{file}'"
             yield run(f"{form}-size-{past}", "plasma", keys, most, {file: make})
