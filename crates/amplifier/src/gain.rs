@@ -243,9 +243,12 @@ pub fn checked_direction(probe: &Probe) -> Result<Vector, Fault> {
 /// From a sample of the pixels. A map that would be too large is refused.
 fn crossings_per_pixel(pixels: usize, chord: impl Fn(usize) -> Chord) -> Result<usize, Fault> {
     let (mut sampled, mut crossings) = (0, 0);
-    while sampled < pixels.min(256) && crossings < CROSSINGS_AT_A_TIME {
+    for pixel in sample::evenly(pixels).take(256) {
         sampled += 1;
-        crossings += chord(sample::evenly(sampled, pixels)).len();
+        crossings += chord(pixel).len();
+        if crossings >= CROSSINGS_AT_A_TIME {
+            break;
+        }
     }
     let per_pixel = crossings.div_ceil(sampled.max(1)).max(1);
     if per_pixel * pixels > MOST_CROSSINGS {

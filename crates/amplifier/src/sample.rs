@@ -1,15 +1,7 @@
 //! Which items of a large job are tried to estimate its size.
 
-/// Steps of the golden ratio are spread evenly wherever they stop.
-const GOLDEN: f64 = 0.618_033_988_75;
-
-/// The index among `count` items of a sample's `step`th member.
-pub fn evenly(step: usize, count: usize) -> usize {
-    ((step as f64 * GOLDEN).fract() * count as f64) as usize
-}
-
 /// Each index below `count` once, in an order whose every start is spread evenly.
-pub fn all_evenly(count: usize) -> impl Iterator<Item = usize> {
+pub fn evenly(count: usize) -> impl Iterator<Item = usize> {
     // The lattice of two successive Fibonacci numbers, which have no common factor.
     let (mut stride, mut period) = (1, 1);
     while period < count {
@@ -28,7 +20,7 @@ mod tests {
     #[test]
     fn every_index_comes_once_and_the_first_are_spread() {
         for count in (0..200).chain([6766, 10_000, 10_946]) {
-            let mut indices = Vec::from_iter(all_evenly(count));
+            let mut indices = Vec::from_iter(evenly(count));
             if count > 1000 {
                 let low = indices[..100].iter().filter(|&&index| index < count / 4);
                 assert!((23..=27).contains(&low.count()));

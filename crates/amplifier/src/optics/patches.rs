@@ -138,7 +138,7 @@ impl<'a> Job<'a> {
         let reach_cm = footprint.reach_cm(DARK);
         let near = (aim.aperture).near(medium.mesh(), |point| aim.label(point), reach_cm);
         let (mut sample, mut tried) = (Vec::new(), 0);
-        for rank in sample::all_evenly(near.count) {
+        for rank in sample::evenly(near.count) {
             let face = self.launcher.face(near.face(rank));
             tried += 1;
             if self.sources(&face).any(|source| is_lit(source.corners)) {

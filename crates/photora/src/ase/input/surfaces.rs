@@ -110,7 +110,6 @@ fn apply(table: &Table<'_>, faces: &[u32], parts: &mut MediumParts) -> Result<()
 
     // Faces with the same numbers share one surface.
     let mut numbers = HashMap::new();
-    let mut last = None;
     let mut number_at = |position| {
         let (constant, outside_index) = (constants.at(position), outside.at(position));
         let inside_index = inside.as_ref().map(|inside| inside.at(position));
@@ -125,12 +124,7 @@ fn apply(table: &Table<'_>, faces: &[u32], parts: &mut MediumParts) -> Result<()
             });
             parts.surfaces.len() as u32 - 1
         };
-        let number = match last {
-            Some((last_key, number)) if last_key == key => number,
-            _ => *numbers.entry(key).or_insert_with(add),
-        };
-        last = Some((key, number));
-        number
+        *numbers.entry(key).or_insert_with(add)
     };
     let mut fields = [&constants, &outside].into_iter().chain(&inside);
     let is_even = count > 0 && fields.all(|field| matches!(field, Field::Even(_)));
