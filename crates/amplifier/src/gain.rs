@@ -63,7 +63,7 @@ impl<'a> GainProbe<'a> {
 
         let position_cm = probe
             .position_cm
-            .unwrap_or_else(|| centre_of_ions_cm(medium, cells));
+            .unwrap_or_else(|| default_position_cm(medium, cells, &sight, warnings));
         let chords: Vec<Chord> = sight.around(position_cm).map_err(of_probe)?.collect();
         let mut parts = chords.concat();
         parts.sort_by_key(|part| part.0);
@@ -275,6 +275,31 @@ fn map_chords(
         chords.par_extend((chords.len()..end).into_par_iter().map(&chord));
     }
     Ok(chords)
+}
+
+/// The centre of the active ions or, if the line through it meets none, that of the nearest active cell.
+fn default_position_cm(
+    medium: &Medium,
+    cells: &Cells,
+    sight: &Sight,
+    warnings: &mut Vec<String>,
+) -> Vector {
+    let centre_cm = centre_of_ions_cm(medium, cells);
+    let is_active = |cell: usize| cells.all[cell].is_active();
+    let mut crossed = sight.around(centre_cm).into_iter().flatten().flatten();
+    if crossed.any(|(cell, _)| is_active(cell as usize)) {
+        return centre_cm;
+    }
+    let distance_cm = |point: &Vector| length(along(*point, centre_cm, -1.0));
+    let nearest_cm = (0..cells.all.len())
+        .filter(|&cell| is_active(cell))
+        .map(|cell| medium.mesh.cell_centre_cm(cell))
+        .min_by(|a, b| distance_cm(a).total_cmp(&distance_cm(b)))
+        .unwrap_or(centre_cm);
+    warnings.push(format!(
+        "the line through the centre of the gain medium misses it, so the gain is taken through {nearest_cm:.4?} cm: give the probe a position"
+    ));
+    nearest_cm
 }
 
 /// The medium has active ions.

@@ -225,6 +225,9 @@ pub struct Extraction {
     pub fluence_map: Map,
     /// The excited fraction left in each cell.
     pub excited: Vec<f64>,
+    /// Whether its wings, where they are cut off as dark, grew to a fluence that counts.
+    #[serde(default)]
+    pub has_cut_wings: bool,
 }
 
 /// The work of a run.

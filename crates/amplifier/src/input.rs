@@ -161,7 +161,7 @@ pub enum ReturnPath {
 /// The straight line on which the small-signal gain is reported, and the map around it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Probe {
-    /// A point on the line. `None`: the centre of the volume of the ions.
+    /// A point on the line. `None`: the centre of the volume of the ions, or the nearest of their cells.
     pub position_cm: Option<[f64; 3]>,
     /// The line's direction inside the medium.
     pub direction: [f64; 3],

@@ -119,6 +119,11 @@ fn run_here(
         ..
     } = stepper;
     warnings.extend(doubts(&work, &recorder.photons()));
+    if extraction.as_ref().is_some_and(|seed| seed.has_cut_wings) {
+        warnings.push(
+            "even the seed's wings at 1e-7 of its peak saturate, so its energy depends on where they end: use fewer passes or a profile with an edge".into(),
+        );
+    }
     let status = match (is_lasing, work.unconverged_solves) {
         (true, _) => Status::ParasiticLasing { time_s },
         (false, 0) => Status::Ok,

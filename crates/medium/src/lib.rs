@@ -29,6 +29,6 @@ pub use meshing::{
     MAX_MESHED_TRIANGLES, MAX_POLYGON_CORNERS, MAX_REGIONS, MeshPlan, Outline, PlaneMesh,
     Refinement, Region,
 };
-pub use profile::{Profile, ProfileShape};
+pub use profile::{Profile, ProfileShape, Shade};
 pub use spectrum::{CrossSections, MAX_SPECTRUM_ROWS, Spectrum, Weighting};
 pub use surface::{Coating, Reflectance, Surface, fresnel_reflectance};

@@ -48,6 +48,15 @@ pub struct Profile {
     centre_cm: [f64; 2],
 }
 
+/// A part of an area, over which a profile is about even.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shade {
+    /// Its share of the area.
+    pub share: f64,
+    /// The mean of the profile over it.
+    pub value: f64,
+}
+
 /// exp(−u) with u = (r / radius)^exponent: both kinds of Gaussian.
 #[derive(Clone, Copy)]
 struct Bell {
@@ -175,16 +184,11 @@ impl Profile {
     /// Its mean over a convex polygon, such as a triangle. It is exact for flat profiles, and good
     /// to about 1e-4 for the others, however small the profile or steep its edge.
     pub fn mean_over(&self, corners_cm: &[[f64; 2]]) -> f64 {
-        let mut corners: Vec<[f64; 2]> = corners_cm
-            .iter()
-            .map(|&corner| difference(corner, self.centre_cm))
-            .collect();
+        let corners = self.centred(corners_cm);
         let area = enclosed_area(&corners);
         if area == 0.0 {
             let [x, y] = mean(corners_cm);
             return self.value_at(x, y);
-        } else if area < 0.0 {
-            corners.reverse();
         }
         let integral = match self.form() {
             Form::Disk(radius_cm) => match radial_range(&corners) {
@@ -205,7 +209,31 @@ impl Profile {
             }
             Form::Bell(bell) => bell.integral_over(&corners),
         };
-        (integral / area.abs()).clamp(0.0, 1.0)
+        (integral / area).clamp(0.0, 1.0)
+    }
+
+    /// The parts of a convex polygon within which the logarithm of the profile spans at most
+    /// `step`. Parts without light are left out.
+    pub fn shades_over(&self, corners_cm: &[[f64; 2]], step: f64) -> Vec<Shade> {
+        let mut shades = match self.form() {
+            Form::Bell(bell) => bell.shades_over(&self.centred(corners_cm), step),
+            Form::Disk(_) | Form::Rectangle(_) => vec![Shade {
+                share: self.mean_over(corners_cm),
+                value: 1.0,
+            }],
+        };
+        shades.retain(|shade| shade.share > 0.0);
+        shades
+    }
+
+    /// A polygon's corners as seen from the centre, counter-clockwise.
+    fn centred(&self, corners_cm: &[[f64; 2]]) -> Vec<[f64; 2]> {
+        let offset = |&corner| difference(corner, self.centre_cm);
+        let mut corners = Vec::from_iter(corners_cm.iter().map(offset));
+        if enclosed_area(&corners) < 0.0 {
+            corners.reverse();
+        }
+        corners
     }
 }
 
@@ -251,6 +279,32 @@ impl Bell {
             gauss_nodes(ends[0].ln(), ends[1].ln(), panels as usize)
         };
         floor + breaks.windows(2).flat_map(between).map(slice).sum::<f64>()
+    }
+
+    /// Rings of equal width in u. The bell's mean over each is that of a stack of flat disks, by
+    /// the midpoint rule.
+    fn shades_over(self, corners: &[[f64; 2]], step: f64) -> Vec<Shade> {
+        let (nearest, farthest) = radial_range(corners);
+        let least = self.argument(nearest).min(NEGLIGIBLE_EXPONENT);
+        let span = self.argument(farthest).min(NEGLIGIBLE_EXPONENT) - least;
+        let (rings, area) = ((span / step).ceil().max(1.0), enclosed_area(corners));
+        let share_within = |argument: f64| match self.radius_at(argument) {
+            _ if argument >= self.argument(farthest) => 1.0,
+            radius_cm => area_in_disk(corners, radius_cm) / area,
+        };
+        let mut inner_share = 0.0;
+        let ring = |ring: usize| {
+            let [inner, middle, outer] =
+                [0.0, 0.5, 1.0].map(|part| least + span * (ring as f64 + part) / rings);
+            let share = share_within(outer) - inner_share;
+            let brighter = ((share_within(middle) - inner_share) / share).clamp(0.0, 1.0);
+            inner_share += share.max(0.0);
+            Shade {
+                share,
+                value: brighter * (-inner).exp() + (1.0 - brighter) * (-outer).exp(),
+            }
+        };
+        (0..rings as usize).map(ring).collect()
     }
 
     /// Where the bell changes little, Radon's seven-point rule of degree 5 on each triangle of a fan is enough.

@@ -95,6 +95,17 @@ impl Aperture {
         &self.sheets
     }
 
+    /// The normal and the corners of each sheet, unless there is only one.
+    pub fn outlines(&self, mesh: &Mesh) -> impl Iterator<Item = (Vector, Vec<Vector>)> {
+        let sheets = self.sheets.iter().filter(|_| self.sheets.len() > 1);
+        sheets.map(move |sheet| {
+            // A column is its lowest face, stretched over all layers.
+            let stretched = |&[x, y, z]: &Vector| [x, y, z * self.faces_per_sheet as f64];
+            let corners_cm = mesh.boundary_face(sheet.first).corners_cm;
+            (sheet.normal, corners_cm.iter().map(stretched).collect())
+        })
+    }
+
     /// Leaves out the faces that a direction meets at no more than this cosine.
     pub fn keep_facing(&mut self, direction: Vector, least_cosine: f64) {
         (self.sheets).retain(|sheet| -dot(sheet.normal, direction) > least_cosine);

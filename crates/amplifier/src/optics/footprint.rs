@@ -1,6 +1,6 @@
 //! A beam's brightness across its axis, with a peak of 1.
 
-use photora_medium::Profile;
+use photora_medium::{Profile, Shade};
 
 use super::polygon::{Linear, Point, Polygon, Triangle};
 use crate::beam::{BeamImage, BeamProfile};
@@ -8,6 +8,12 @@ use crate::error::{Fault, not_negative, positive};
 
 /// The greatest number of pixels in an image of a beam.
 const MOST_PIXELS: usize = 1 << 25;
+
+/// The span of a shade in the logarithm of the brightness. What a pulse extracts is concave in it,
+/// so that a shade at its mean takes too much: by less than about 0.2² / 24 = 0.2%.
+const SHADE_STEP: f64 = 0.2;
+/// In an image, all light below e⁻²⁰ of the peak is one shade.
+const MOST_SHADES: usize = 100;
 
 pub enum Footprint<'a> {
     Even,
@@ -88,21 +94,49 @@ impl<'a> Footprint<'a> {
             Self::Even => 1.0,
             Self::Shape(profile) => profile.mean_over(&triangle),
             Self::Image { image, peak } => {
-                let whole: Polygon = triangle
-                    .iter()
-                    .map(|&corner| in_pixels(image, corner))
-                    .collect();
-                let [columns, rows] = size(image);
-                let mut sum = 0.0;
-                for (row, strip) in strips(whole, 1, rows) {
-                    for (column, pixel) in strips(strip, 0, columns) {
-                        sum += image.values[column + image.columns * row] / peak * pixel.area();
-                    }
-                }
-                sum / whole.area()
+                let light = pixels_in(image, triangle).map(|(value, share)| value / peak * share);
+                light.sum()
             }
         }
     }
+
+    /// The parts of a triangle that are about evenly bright, apart from the dark.
+    pub fn shades(&self, triangle: Triangle) -> Vec<Shade> {
+        match self {
+            Self::Even => vec![Shade {
+                share: 1.0,
+                value: 1.0,
+            }],
+            Self::Shape(profile) => profile.shades_over(&triangle, SHADE_STEP),
+            Self::Image { image, peak } => {
+                let mut sums = [(0.0, 0.0); MOST_SHADES + 1];
+                for (value, share) in pixels_in(image, triangle).filter(|pixel| pixel.0 > 0.0) {
+                    let step = ((peak / value).ln() / SHADE_STEP) as usize;
+                    let (shares, light) = &mut sums[step.min(MOST_SHADES)];
+                    *shares += share;
+                    *light += share * (value / peak);
+                }
+                let lit = sums.into_iter().filter(|&(_, light)| light > 0.0);
+                lit.map(|(share, light)| Shade {
+                    share,
+                    value: light / share,
+                })
+                .collect()
+            }
+        }
+    }
+}
+
+/// The value of each pixel under a triangle, and its share of the triangle.
+fn pixels_in(image: &BeamImage, triangle: Triangle) -> impl Iterator<Item = (f64, f64)> {
+    let whole = Polygon::from_iter(triangle.map(|corner| in_pixels(image, corner)));
+    let ([columns, rows], area) = (size(image), whole.area());
+    strips(whole, 1, rows).flat_map(move |(row, strip)| {
+        strips(strip, 0, columns).map(move |(column, pixel)| {
+            let value = image.values[column + image.columns * row];
+            (value, pixel.area() / area)
+        })
+    })
 }
 
 fn size(image: &BeamImage) -> [f64; 2] {

@@ -8,10 +8,11 @@ mod footprint;
 mod pass;
 mod patches;
 mod polygon;
+mod shadows;
 mod size;
 mod tube;
 
-use photora_medium::{BoundaryFace, Reflectance};
+use photora_medium::{BoundaryFace, Reflectance, Shade};
 use photora_runtime::Progress;
 use rayon::prelude::*;
 
@@ -19,8 +20,10 @@ use aim::Aim;
 pub use beamlet::{Beamlet, Entry};
 pub use body::{Body, Draft};
 use footprint::Footprint;
+pub use patches::DARK;
 use patches::Job;
 pub use polygon::{Point, Triangle, area, twice_area};
+use shadows::Shadows;
 pub use size::{check_entries, expected_entries, least_entries, rough_size};
 
 use crate::beam::{Beam, EntryLoss};
@@ -128,6 +131,11 @@ impl<'a> Launcher<'a> {
         self.footprint.value(label)
     }
 
+    /// The parts of a patch that are about evenly bright, apart from the dark.
+    pub fn shades(&self, patch: &Patch) -> Vec<Shade> {
+        self.footprint.shades(patch.corners)
+    }
+
     fn face(&self, number: usize) -> (u32, BoundaryFace) {
         (number as u32, self.medium.mesh().boundary_face(number))
     }
@@ -166,6 +174,7 @@ impl<'a> Launcher<'a> {
         progress: &Progress,
     ) -> Result<Traced, AmplifierError> {
         let job = Job::new(self, purpose);
+        let shadows = Shadows::new(self.medium.mesh(), &self.aim);
         let (mut patches, mut lit_cm2, mut brightest_cm2, mut entries) =
             (Vec::new(), 0.0, 0.0_f64, 0);
         let mut ignored_cm2 = 0.0;
@@ -177,7 +186,7 @@ impl<'a> Launcher<'a> {
                 .par_iter()
                 .map(|face| {
                     if progress.check().is_ok() {
-                        job.patches(face)
+                        job.patches(face, &shadows)
                     } else {
                         Vec::new()
                     }

@@ -8,6 +8,7 @@ use super::aim::{self, GRAZING};
 use super::beamlet::{self, Beamlet};
 use super::pass::{Leg, Pass, Tracer};
 use super::polygon::{Linear, Point, Triangle, area, between};
+use super::shadows::Shadows;
 use super::size::HOPELESS_ENTRIES;
 use super::tube::{Door, Tube};
 use super::{Launcher, Patch, Purpose};
@@ -17,7 +18,7 @@ use crate::sample;
 use crate::vector::{Vector, along, dot, length, refracted, scaled};
 
 /// Patches darker than this share of the peak are left out.
-const DARK: f64 = 1e-7;
+pub const DARK: f64 = 1e-7;
 /// The profile at a corner is taken this share of the way to the centroid.
 const INSIDE: f64 = 1e-7;
 /// A face is halved at most this often to match the cells behind it.
@@ -111,13 +112,16 @@ impl<'a> Job<'a> {
         job
     }
 
-    pub fn patches(&self, face: &(u32, BoundaryFace)) -> Vec<Patch> {
+    pub fn patches(&self, face: &(u32, BoundaryFace), shadows: &Shadows) -> Vec<Patch> {
         let mut patches = Vec::new();
-        for source in self.sources(face) {
-            let _ = self.divide(&source, 0, &mut |scouted| {
-                patches.push(self.patch(scouted));
-                Continue(())
-            });
+        let is_bright = |source: &Source| self.brightness(source.corners).is_some();
+        for source in self.sources(face).filter(is_bright) {
+            for corners in shadows.lit_parts(source.face, source.corners) {
+                let _ = self.divide(&Source { corners, ..source }, 0, &mut |scouted| {
+                    patches.push(self.patch(scouted));
+                    Continue(())
+                });
+            }
         }
         patches
     }

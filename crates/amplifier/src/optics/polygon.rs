@@ -127,7 +127,7 @@ impl Polygon {
         }
     }
 
-    fn triangles(&self) -> impl Iterator<Item = Triangle> + '_ {
+    pub fn triangles(&self) -> impl Iterator<Item = Triangle> + '_ {
         (2..self.count).map(|corner| [self[0], self[corner - 1], self[corner]])
     }
 

@@ -6,7 +6,7 @@ use photora_amplifier::{
     Beam, BeamImage, BeamProfile, Divergence, EntryLoss, History, Pump, PumpStrength, ReturnPath,
 };
 use photora_medium::{
-    Material, Medium, MediumParts, Mesh, Outline, ProfileShape, Reflectance, Surface,
+    Material, Medium, MediumParts, Mesh, Outline, PrismMesh, ProfileShape, Reflectance, Surface,
     fresnel_reflectance,
 };
 
@@ -315,6 +315,79 @@ fn rounding_does_not_move_a_beam_whose_edge_meets_the_corners_of_faces() {
     for (below, above) in lit(-1e-13).into_iter().zip(lit(1e-13)) {
         assert!((below - above).abs() < 1e-6, "{below} and {above}");
     }
+}
+
+/// A U of 2 by 2 by 0.4 cm, which is open towards +y.
+fn two_arms(edge_cm: f64, layers: usize) -> PrismMesh {
+    let corners_cm = vec![
+        [-1.0, -1.0],
+        [1.0, -1.0],
+        [1.0, 1.0],
+        [0.3, 1.0],
+        [0.3, -0.2],
+        [-0.3, -0.2],
+        [-0.3, 1.0],
+        [-1.0, 1.0],
+    ];
+    prisms(Outline::Polygon { corners_cm }, edge_cm, 0.4, layers)
+}
+
+#[test]
+fn a_beam_does_not_enter_again_behind_the_face_that_it_met() {
+    let medium = medium(two_arms(0.2, 3));
+    let beam = Beam {
+        face: "side".into(),
+        direction: Some([1.0, 0.0, 0.0]),
+        centre_cm: Some([-1.0, 0.5, 0.2]),
+        ..spot(ProfileShape::Disk { radius_cm: 0.1 })
+    };
+    let history = shine(&medium, Pump { beam, ..pump(1.0) });
+    assert_close(history.samples[0].power_w.pump, PI * 0.01, 1e-9);
+    let expected = 1.0 - (-0.7 * ABSORPTION_PER_CM).exp();
+    assert_close(absorbed(&history), expected, 1e-4);
+    for cell in cells_where(&medium.mesh, |[x, ..]| x > -0.3) {
+        assert_eq!(history.last.excited[cell as usize], 0.0);
+    }
+}
+
+#[test]
+fn an_even_beam_brings_the_power_of_the_silhouette() {
+    let prisms = two_arms(0.45, 2);
+    for mesh in [Mesh::from(prisms.to_tetrahedra().unwrap()), prisms.into()] {
+        let medium = medium(mesh);
+        for step in 0..24 {
+            let (sine, cosine) = (f64::from(step) * PI / 12.0).sin_cos();
+            let beam = Beam {
+                direction: Some([cosine, sine, 0.0]),
+                ..Beam::new("side", None)
+            };
+            let history = shine(&medium, Pump { beam, ..pump(1.0) });
+            let expected_w = 0.4 * 2.0 * (sine.abs() + cosine.abs());
+            assert_close(history.samples[0].power_w.pump, expected_w, 1e-6);
+        }
+        // From above, the far arm's wall is lit down to where the near wall's top edge points.
+        let beam = Beam {
+            direction: Some([1.0, 0.0, -0.1]),
+            ..Beam::new("side", None)
+        };
+        let history = shine(&medium, Pump { beam, ..pump(1.0) });
+        let expected_w = (2.0 * 0.4 + 1.2 * 0.13) / 1.01_f64.sqrt();
+        assert_close(history.samples[0].power_w.pump, expected_w, 1e-6);
+    }
+}
+
+#[test]
+fn the_probe_moves_into_a_medium_that_its_centre_is_not_in() {
+    let medium = medium(two_arms(0.2, 1));
+    let mut amplifier = without_ase(BRIEFLY_S, vec![]);
+    amplifier.initial_excited = Some(vec![0.4; medium.mesh.cell_count()]);
+    let history = run(&medium, &amplifier);
+    assert_close(
+        history.samples[0].gain,
+        (0.4 * gain_per_cm(0.4)).exp(),
+        1e-9,
+    );
+    assert!(history.warnings[0].ends_with("give the probe a position"));
 }
 
 #[test]

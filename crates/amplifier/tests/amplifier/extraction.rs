@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use photora_amplifier::{Amplifier, Beam, BeamProfile, History, Seed, SeedStrength};
+use photora_amplifier::{Amplifier, Beam, BeamImage, BeamProfile, History, Seed, SeedStrength};
 use photora_medium::{Medium, Mesh, ProfileShape, Reflectance, Surface, photon_energy_j};
 
 use crate::support::*;
@@ -118,6 +118,101 @@ fn a_gaussian_seed_saturates_point_by_point_even_within_a_cell() {
             "{fluence}, not {expected}"
         );
     }
+}
+
+/// What a seed of this fluence gains in 8 passes through 1 cm, with a small-signal gain of 140,000.
+fn gained_j_per_cm2(fluence: f64) -> f64 {
+    frantz_nodvik(fluence, 1.0, 8, 0.0)[7] - fluence
+}
+
+/// Compares that with the energy that a seed of 5 J/cm² gains, wherever its edges cut the cells.
+#[track_caller]
+fn assert_gains(profile: &BeamProfile, expected_j: f64, tolerance: f64) {
+    for (edge_cm, centre_cm) in [(1.0, [0.0; 3]), (0.13, [0.031, -0.017, 0.0])] {
+        let beam = Beam {
+            centre_cm: Some(centre_cm),
+            ..Beam::new("bottom", Some(profile.clone()))
+        };
+        let seed = Seed {
+            passes: 8,
+            ..Seed::new(0.0, beam, SeedStrength::PeakFluence(5.0))
+        };
+        let history = extract(&medium(block(1.0, edge_cm, 1.0, 1)), seed);
+        let extraction = history.extraction.unwrap();
+        let gained_j = extraction.pass_energies_j[7] - extraction.input_energy_j;
+        assert_close(gained_j, expected_j, tolerance);
+        let released_j = extraction.stored_before_j - extraction.stored_after_j;
+        assert_close(released_j * STORED_NM / LASER_NM, gained_j, 1e-5);
+    }
+}
+
+#[test]
+fn a_seed_with_a_sharp_edge_drains_no_ions_beside_it() {
+    let strip = ProfileShape::Rectangle {
+        width_cm: 0.71,
+        height_cm: 0.09,
+    };
+    let disk = ProfileShape::Disk { radius_cm: 0.23 };
+    for (shape, area_cm2) in [(strip, 0.71 * 0.09), (disk, PI * 0.23 * 0.23)] {
+        let expected_j = area_cm2 * gained_j_per_cm2(5.0);
+        assert_gains(&BeamProfile::Shape(shape), expected_j, 1e-5);
+    }
+}
+
+#[test]
+fn the_wings_of_a_seed_saturate_at_their_own_fluence() {
+    for (radius_cm, exponent) in [(0.025, 1.0), (0.1, 2.0), (0.2, 10.0), (0.2, 1000.0)] {
+        // Rings between equal steps in ln u, with u = (r / radius)^exponent from 1e-9 to 16.
+        let argument = |step: f64| 1e-9 * 1.6e10_f64.powf(step / 20_000.0);
+        let area_cm2 = |step| PI * radius_cm * radius_cm * argument(step).powf(2.0 / exponent);
+        let ring = |step: f64| {
+            (area_cm2(step + 1.0) - area_cm2(step))
+                * gained_j_per_cm2(5.0 * (-argument(step + 0.5)).exp())
+        };
+        let rings_j: f64 = (0..20_000).map(f64::from).map(ring).sum();
+        let shape = ProfileShape::SuperGaussian {
+            radius_cm,
+            exponent,
+        };
+        let expected_j = area_cm2(0.0) * gained_j_per_cm2(5.0) + rings_j;
+        let seed = BeamProfile::Shape(shape);
+        assert_gains(&seed, expected_j, 1e-3);
+    }
+}
+
+#[test]
+fn a_run_warns_if_the_wings_that_it_cuts_off_saturate() {
+    let gaussian = ProfileShape::Gaussian { radius_cm: 0.1 };
+    let disk = ProfileShape::Disk { radius_cm: 0.1 };
+    for (shape, passes, warnings) in [(gaussian, 8, 0), (gaussian, 12, 1), (disk, 12, 0)] {
+        let beam = Beam::new("bottom", Some(BeamProfile::Shape(shape)));
+        let seed = Seed {
+            passes,
+            ..Seed::new(0.0, beam, SeedStrength::PeakFluence(5.0))
+        };
+        let history = extract(&medium(block(1.0, 0.2, 1.0, 1)), seed);
+        assert_eq!(history.warnings.len(), warnings, "{:?}", history.warnings);
+    }
+}
+
+#[test]
+fn each_pixel_of_a_speckled_seed_saturates_on_its_own() {
+    // Far finer than the beamlets: a third is dark, and the rest spans four decades.
+    let speckle = |pixel: u32| match (f64::from(pixel).powi(2).sin() + 1.0) * 3.0 {
+        _ if pixel == 0 => 1.0,
+        decades if decades < 4.0 => 10_f64.powf(-decades),
+        _ => 0.0,
+    };
+    let values = Vec::from_iter((0..150 * 100).map(speckle));
+    let gains = values.iter().map(|value| gained_j_per_cm2(5.0 * value));
+    let expected_j = gains.sum::<f64>() * 0.6 * 0.4 / values.len() as f64;
+    let image = BeamImage {
+        width_cm: 0.6,
+        height_cm: 0.4,
+        columns: 150,
+        values,
+    };
+    assert_gains(&BeamProfile::Image(image), expected_j, 1e-3);
 }
 
 #[test]

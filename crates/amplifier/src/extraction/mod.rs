@@ -4,7 +4,11 @@
 //! on, with the small-signal gain G and the saturation fluence hν / (σₑ + σₐ) times its area as nₛ.
 //! The ions lose exactly n' − n.
 
-use photora_medium::{CrossSections, Medium, photon_energy_j};
+mod fluence;
+
+use std::rc::Rc;
+
+use photora_medium::{CrossSections, Medium, Shade, photon_energy_j};
 use photora_runtime::Progress;
 
 use crate::beam::Divergence;
@@ -12,15 +16,15 @@ use crate::cells::{Cell, Cells};
 use crate::error::{
     AmplifierError, Fault, Subject, check_strength, check_wavelength, require, share,
 };
-use crate::history::{Extraction, Map};
+use crate::history::Extraction;
 use crate::input::{ReturnPath, Seed, SeedStrength};
-use crate::optics::{
-    Beamlet, Entry, Launcher, Patch, Purpose, Traced, area, check_beam, twice_area,
-};
+use crate::optics::{Beamlet, Entry, Launcher, Patch, Purpose, Traced, check_beam};
 
 const MOST_PASSES: f64 = 10_000.0;
 /// Where beamlets cross each other, the pulse is cut into so many slices in time, and they take turns.
 const SLICES: usize = 64;
+/// Where they do not, so many at a time go through all passes, which bounds the memory.
+const BEAMLETS_AT_A_TIME: usize = 256;
 /// Beamlets cross in a cell if their volumes in it add up to more than this many of its own.
 const CROSSING: f64 = 1.001;
 
@@ -45,11 +49,14 @@ pub struct Extracted {
     pub gained_j: f64,
 }
 
-/// A beamlet while the pulse passes.
+/// An evenly bright part of a beamlet, while the pulse passes.
+#[derive(Clone)]
 struct Path<'a> {
     entries: &'a [Entry],
+    /// Its share of the beamlet's cross section, and so of each entry's volume.
+    area_share: f64,
     /// What faces leave of the light before each entry, and after the last.
-    kept: Vec<f64>,
+    kept: Rc<[f64]>,
     /// Each entry keeps its own part of a cell from pass to pass, since ions do not move.
     excited: Vec<f64>,
 }
@@ -63,6 +70,7 @@ impl<'a> Path<'a> {
         };
         Self {
             entries: &beamlet.entries,
+            area_share: 1.0,
             kept: beamlet
                 .stages()
                 .flat_map(at_first)
@@ -75,6 +83,15 @@ impl<'a> Path<'a> {
                 .collect(),
         }
     }
+}
+
+/// The photons of one path.
+struct Light<'a> {
+    path: Path<'a>,
+    /// The index of its patch.
+    patch: usize,
+    /// One number for each slice in time.
+    photons: Vec<f64>,
 }
 
 /// The cells while the pulse passes.
@@ -158,41 +175,56 @@ impl<'a> Extractor<'a> {
         };
         let slice_of =
             |beamlet: &&Beamlet| beamlet.share * input_energy_j / photon_j / slices as f64;
-        let mut photons: Vec<Vec<f64>> = vec![beamlets.iter().map(slice_of).collect(); slices];
-        let mut paths: Vec<Path> = beamlets
-            .iter()
-            .map(|beamlet| Path::new(beamlet, excited))
-            .collect();
+        let lights_of = |patch: usize| {
+            let parts = self.paths(patches[patch], Path::new(beamlets[patch], excited));
+            let photons = slice_of(&beamlets[patch]);
+            parts.into_iter().map(move |(path, share)| Light {
+                path,
+                patch,
+                photons: vec![share * photons; slices],
+            })
+        };
         let mut state = State {
             excited: excited.to_vec(),
             absorbed: vec![0.0; excited.len()],
             gained: 0.0,
         };
 
-        let mut pass_energies_j = Vec::new();
-        for pass in 0..self.seed.passes {
-            progress.check()?;
-            for slice in &mut photons {
-                for (photons, path) in slice.iter_mut().zip(&mut paths) {
-                    *photons = self.cross(path, pass, *photons, &mut state);
+        let mut pass_energies_j = vec![0.0; self.seed.passes];
+        let mut outputs_j = vec![0.0; patches.len()];
+        let at_a_time = match slices {
+            1 => BEAMLETS_AT_A_TIME,
+            _ => patches.len(),
+        };
+        for first in (0..patches.len()).step_by(at_a_time) {
+            let group = (first..patches.len()).take(at_a_time);
+            let mut lights = Vec::from_iter(group.flat_map(lights_of));
+            for (pass, energy_j) in pass_energies_j.iter_mut().enumerate() {
+                for slice in 0..slices {
+                    progress.check()?;
+                    for Light { path, photons, .. } in &mut lights {
+                        photons[slice] = self.cross(path, pass, photons[slice], &mut state);
+                        *energy_j += photon_j * photons[slice];
+                    }
                 }
             }
-            pass_energies_j.push(photon_j * photons.iter().flatten().sum::<f64>());
+            for light in lights {
+                outputs_j[light.patch] += photon_j * light.photons.iter().sum::<f64>();
+            }
         }
 
         // What a patch would put out, were it as bright as one of its points.
         let mut unused = state.clone();
-        let output_j = |patch: usize, brightness: f64| {
+        let mut output_j = |patch: usize, brightness: f64| {
             if slices > 1 {
-                return photon_j
-                    * brightness
-                    * photons.iter().map(|slice| slice[patch]).sum::<f64>();
+                return brightness * outputs_j[patch];
             }
             let mut path = Path::new(beamlets[patch], excited);
             let pass = |photons, pass| self.cross(&mut path, pass, photons, &mut unused);
             photon_j * (0..self.seed.passes).fold(brightness * slice_of(&beamlets[patch]), pass)
         };
-        let fluence_map = self.fluence_map(&patches, output_j);
+        let fluence_map = self.fluence_map(&patches, &mut output_j);
+        let has_cut_wings = self.has_cut_wings(&patches, &outputs_j, output_j);
 
         let cells = &self.cells.all;
         let heat_of = |(index, cell): (usize, &Cell)| {
@@ -220,12 +252,31 @@ impl<'a> Extractor<'a> {
             },
             fluence_map,
             excited: state.excited,
+            has_cut_wings,
         };
         Ok(Extracted {
             extraction,
             heat_j,
             gained_j: state.gained * photon_j,
         })
+    }
+
+    /// The parts of a patch's `whole` path that saturate alike, each with its share of the light.
+    /// At its mean brightness, a patch on the edge of a beam would drain the ions outside.
+    fn paths<'p>(&self, patch: &Patch, whole: Path<'p>) -> Vec<(Path<'p>, f64)> {
+        let shades = self.launcher.shades(patch);
+        let light: f64 = shades.iter().map(|shade| shade.share * shade.value).sum();
+        if !light.is_normal() {
+            return vec![(whole, 1.0)];
+        }
+        let part = |Shade { share, value }| {
+            let path = Path {
+                area_share: share,
+                ..whole.clone()
+            };
+            (path, share * value / light)
+        };
+        shades.into_iter().map(part).collect()
     }
 
     /// Takes photons from the end of the last pass through this one.
@@ -242,6 +293,7 @@ impl<'a> Extractor<'a> {
             };
             photons = self.amplify(
                 &path.entries[index],
+                path.area_share,
                 photons * path.kept[before],
                 &mut path.excited[index],
                 state,
@@ -251,12 +303,19 @@ impl<'a> Extractor<'a> {
     }
 
     /// One entry, with half of its bulk loss on either side.
-    fn amplify(&self, entry: &Entry, arriving: f64, part: &mut f64, state: &mut State) -> f64 {
+    fn amplify(
+        &self,
+        entry: &Entry,
+        area_share: f64,
+        arriving: f64,
+        part: &mut f64,
+        state: &mut State,
+    ) -> f64 {
         let index = entry.cell as usize;
         let (cell, length_cm, volume_cm3) = (
             &self.cells.all[index],
             f64::from(entry.length_cm),
-            f64::from(entry.volume_cm3),
+            area_share * f64::from(entry.volume_cm3),
         );
         let sigma = self.sigma[cell.kind as usize];
         let half_kept = (-0.5 * cell.loss_per_cm * length_cm).exp();
@@ -278,50 +337,6 @@ impl<'a> Extractor<'a> {
         state.absorbed[index] += (arriving + amplified) * (1.0 - half_kept);
         state.gained += amplified * half_kept - arriving;
         amplified * half_kept
-    }
-
-    /// `output_j` takes the index of a patch, and a pixel's brightness over that of the patch.
-    fn fluence_map(&self, patches: &[&Patch], mut output_j: impl FnMut(usize, f64) -> f64) -> Map {
-        let [origin_u, origin_v] = self.launcher.origin_cm();
-        let brightest = self
-            .traced
-            .patches
-            .iter()
-            .map(|patch| patch.brightness)
-            .fold(0.0, f64::max);
-        let visible = self
-            .traced
-            .patches
-            .iter()
-            .filter(|patch| patch.brightness >= 1e-5 * brightest);
-        let corners = visible
-            .flat_map(|patch| patch.corners)
-            .map(|[u, v]| [origin_u + u, origin_v + v]);
-        let mut map = Map::covering(self.launcher.frame(), corners, self.map_pixels);
-        for (index, patch) in patches.iter().enumerate() {
-            let [a, b, c] = patch.corners;
-            let area_cm2 = area(patch.corners);
-            let within = |centres_cm: &[f64], origin_cm: f64, axis: usize| {
-                let below = |edge_cm: f64| {
-                    centres_cm.partition_point(|centre_cm| centre_cm - origin_cm < edge_cm)
-                };
-                below(a[axis].min(b[axis]).min(c[axis]))
-                    ..(below(a[axis].max(b[axis]).max(c[axis])) + 1).min(centres_cm.len())
-            };
-            for row in within(&map.v_cm, origin_v, 1) {
-                for column in within(&map.u_cm, origin_u, 0) {
-                    let label = [map.u_cm[column] - origin_u, map.v_cm[row] - origin_v];
-                    if [[a, b], [b, c], [c, a]].iter().all(|&[from, to]| {
-                        twice_area(from, to, label) / twice_area(a, b, c) > -1e-9
-                    }) {
-                        map.values[column + map.u_cm.len() * row] =
-                            output_j(index, self.launcher.brightness(label) / patch.brightness)
-                                / area_cm2;
-                    }
-                }
-            }
-        }
-        map
     }
 }
 
