@@ -129,10 +129,10 @@ fn judge(output: &mut Output, history: &History) {
     (output.status, output.verdict) = match history.status {
         RunStatus::Ok => (
             Status::Ok,
-            format!(
-                "The run met its tolerances, in {} steps.",
-                count(work.steps as u64)
-            ),
+            match work.steps as u64 {
+                1 => "The run met its tolerances, in one step.".into(),
+                steps => format!("The run met its tolerances, in {} steps.", count(steps)),
+            },
         ),
         RunStatus::NotConverged => {
             let (missed, all) = (work.unconverged_solves, work.solves);
