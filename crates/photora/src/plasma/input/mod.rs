@@ -21,6 +21,9 @@ use crate::solver::Job;
 pub(super) const KEYS: &[&str] = &["grid", "cells", "ions", "spectrum", "response", "atomic"];
 const ION_KEYS: &[&str] = &["elements", "tolerance", "every", "write"];
 const TOLERANCE: Measure = Measure::new("", 1e-10, 0.1);
+/// The default for the spectra of a grid. The error leaves traces of high ions in gas that has
+/// recombined, whose edges outshine the true tail. Cells keep the default that is several times faster.
+const GRID_SPECTRUM_TOLERANCE: f64 = 1e-10;
 /// Those written for one cell.
 const MOST_FRACTIONS: usize = 1 << 24;
 
@@ -92,7 +95,11 @@ pub(super) fn read(root: &Table<'_>) -> Result<Box<dyn Job>> {
     let mut spectrum = (root.has("spectrum") || root.has("response"))
         .then(|| spectrum::read(root, &cells, &mut warnings))
         .transpose()?;
-    let tolerance = table.or("tolerance", TOLERANCE, DEFAULT_TOLERANCE)?;
+    let default_tolerance = match spectrum.is_some() && cells.grid.is_some() && cells.steps > 0 {
+        true => GRID_SPECTRUM_TOLERANCE,
+        false => DEFAULT_TOLERANCE,
+    };
+    let tolerance = table.or("tolerance", TOLERANCE, default_tolerance)?;
     let every = (cells.steps > 1).then(|| table.get("every", Count(1, cells.steps as u64)));
     let is_summed = spectrum.as_ref().is_some_and(|spectrum| spectrum.is_summed);
     let settings = spectrum.as_mut().map(|spectrum| &mut spectrum.settings);

@@ -167,3 +167,19 @@ fn the_examples_run_and_plot() {
         assert!(report.contains("Continuum, without lines") && report.contains("Ion fraction"));
     }
 }
+
+#[test]
+fn gas_that_has_recombined_has_the_hard_tail_of_equilibrium() {
+    let place = Workplace::new();
+    let gas = "plasma spectrum --element H,O,Si --temperature 3e5,1e6 --energy 500,1000,2000,4000";
+    let equilibrium = values(&place.solve(gas), "spectrum").to_vec();
+    for tau in ["1e14", "1e15"] {
+        let recombined = place.solve(&format!("{gas} --from 1e7K --tau {tau}"));
+        for (found, exact) in values(&recombined, "spectrum").iter().zip(&equilibrium) {
+            assert!(
+                (found / exact - 1.0).abs() < 0.01,
+                "{tau}: {found:e}, not {exact:e}"
+            );
+        }
+    }
+}
