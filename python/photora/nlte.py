@@ -131,7 +131,11 @@ class Zones(OnDevice):
         return status
 
     def step(self, dt_s: float) -> str:
-        """Advances the populations under the present conditions. It ends as `steady` does."""
+        """Advances the populations under the present conditions. It ends as `steady` does.
+
+        The step is taken whole: the electron density and the escape of lines have their final
+        values throughout. With `density` or `size`, keep it so short that the ions change little.
+        """
         doubts, status, verdict = self._solve(float(reals("dt_s", dt_s, ())))
         warn(doubts, status, verdict)
         return status

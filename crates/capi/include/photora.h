@@ -185,6 +185,8 @@ photora_status photora_nlte_set(photora_nlte_zones *zones, const char *name, con
                                 size_t count);
 
 /* Finds the steady state, or advances the populations by dt_s under the present conditions.
+ * A step holds the electron density and the escape of lines at their final values: with "density"
+ * or "size", keep it so short that the ions change little.
  * After PHOTORA_NOT_CONVERGED the last error names the zones; any other failure changes nothing. */
 photora_status photora_nlte_steady(photora_nlte_zones *zones);
 photora_status photora_nlte_step(photora_nlte_zones *zones, double dt_s);

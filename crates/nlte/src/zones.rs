@@ -54,7 +54,8 @@ pub enum Radiation<'a> {
     },
 }
 
-/// A time step at constant conditions.
+/// A time step at constant conditions. The densities, the lowering and the escape of lines have
+/// their final values throughout.
 #[derive(Clone, Copy, Debug)]
 pub struct Step<'a> {
     /// Its length.

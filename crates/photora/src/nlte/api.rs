@@ -7,7 +7,7 @@ use photora_runtime::Warnings;
 
 use super::SOLVER;
 use super::conditions::{Condition, Conditions, POPULATION};
-use super::doubts::Doubts;
+use super::doubts::{Doubt, Doubts};
 use super::engine::{Engine, Solved};
 use super::input::Material;
 use crate::case::{Case, Table};
@@ -19,6 +19,8 @@ use crate::options::Options;
 use crate::results::{Planned, Status};
 
 const MOST_ZONES: usize = 1_000_000_000;
+/// With thick lines, a step that changes an ion's fraction by more gets a warning.
+const MOST_FRACTION_CHANGE: f64 = 0.1;
 
 /// The atomic models of a material, ready on their device. Any number of threads may share one.
 ///
@@ -178,6 +180,9 @@ impl Zones {
     }
 
     /// Advances the populations by `dt_s` under the present conditions. It ends as [`Self::steady`] does.
+    ///
+    /// The step is taken whole: the electron density and the escape of lines have their final values
+    /// throughout. With `density` or `size`, keep it so short that the ions change little.
     pub fn step(&mut self, dt_s: f64) -> Result<Status> {
         if !(dt_s > 0.0 && dt_s.is_finite()) {
             return Err(Error::input(format!(
@@ -204,12 +209,33 @@ impl Zones {
             0 => engine.room(0)?,
             count => {
                 let zones = engine.zones(0..count, &self.conditions, step.transpose()?)?;
-                engine.solve(&zones, false, &mut doubts, &opened.progress)?
+                let solved = engine.solve(&zones, false, &mut doubts, &opened.progress)?;
+                if let Some((step, new)) = zones.step.zip(solved.get("populations")) {
+                    self.note_thick_steps(step.populations, new, &mut doubts);
+                }
+                solved
             }
         };
         let name = |zone| format!("zone {zone}");
         (self.verdict, self.warnings) = (doubts.verdict(self.count, &name), doubts.warnings(&name));
         Ok(doubts.status())
+    }
+
+    /// Notes the zones with a size whose ions differ much between these populations.
+    fn note_thick_steps(&self, old: &[f64], new: &[f64], doubts: &mut Doubts) {
+        let material = &self.solver.0.engine.material;
+        let levels = material.level_count();
+        let rows = old.chunks(levels).zip(new.chunks(levels));
+        let sizes_cm = self.conditions[Condition::Size].iter().cycle();
+        for (zone, (&size_cm, (old, new))) in sizes_cm.zip(rows).enumerate() {
+            if size_cm > 0.0 {
+                let [old, new] = [old, new].map(|row| material.ion_fractions(row));
+                let mut changes = old.iter().zip(new).map(|(old, new)| (new - old).abs());
+                if changes.any(|change| change > MOST_FRACTION_CHANGE) {
+                    doubts.note(Doubt::LongThickStep, zone);
+                }
+            }
+        }
     }
 
     /// A result of the last solve, or an array that describes the levels, the ions or the groups.

@@ -21,6 +21,7 @@ pub enum Doubt {
     LongStep,
     FewGroups,
     TooDense,
+    LongThickStep,
 }
 
 /// A fault as a checkpoint names it.
@@ -148,6 +149,9 @@ impl Doubts {
                 }
                 Doubt::LongStep => {
                     "the electron density, which a step takes as constant, changes by more than 10% in one"
+                }
+                Doubt::LongThickStep => {
+                    "an ion's fraction changes by more than 0.1 in one step, which takes the escape of its lines as constant"
                 }
             };
             Some(format!("{cause}, in {}", tally.spell(name)))

@@ -14,7 +14,7 @@ use super::engine::Engine;
 use super::input::{Problem, Start, Time};
 use super::output::{self, Rows, Sample};
 use super::pace::Pace;
-use super::substeps::lead_in;
+use super::substeps::Stepper;
 use crate::error::Result;
 use crate::results::{Kept, Planned};
 use crate::solver::{Job, Output, Session};
@@ -79,7 +79,11 @@ impl Job for Problem {
         let solves =
             1.0 + 2.0 * f64::from(material.eos) + 2.0 * f64::from(material.groups.is_some());
         let steps = self.time.as_ref().map_or(1.0, |time| {
-            2.0 * (time.ends_s.len() as f64 + time.ne_change.map_or(0.0, |change| 3.0 / change))
+            let parts =
+                time.ends_s.len() as f64 + time.ne_change.map_or(0.0, |change| 3.0 / change);
+            // With thick lines, a part is solved three times and the last part of a step once.
+            let thick = |tolerance: f64| 4.0 * (parts + 3.0 / tolerance.sqrt());
+            2.0 * time.escape_tolerance.map_or(parts, thick)
         });
         1e-9 * cubes * solves * steps * self.zones.count() as f64
     }
@@ -232,12 +236,16 @@ impl<'a> Run<'a> {
             seconds,
             populations: &chunk.populations,
         });
-        let last_parts = (step.zip(time.and_then(|time| time.ne_change)))
-            .map(|(whole, change)| {
-                let zones = (&chunk.zones, conditions);
-                lead_in(engine, zones, whole, change, &mut self.doubts, progress)
-            })
-            .transpose()?;
+        let stepper = Stepper {
+            engine,
+            numbers: chunk.zones.clone(),
+            conditions,
+            progress,
+        };
+        let last_parts = match step.zip(time) {
+            Some((whole, time)) => stepper.lead_in(whole, time, &mut self.doubts)?,
+            None => None,
+        };
         let step = last_parts.as_ref().map(|last| last.step()).or(step);
         let zones = engine.zones(chunk.zones.clone(), conditions, step)?;
         if time.is_some_and(|time| time.stops[chunk.stops] != chunk.steps) {

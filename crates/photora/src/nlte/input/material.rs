@@ -108,6 +108,20 @@ impl Material {
         }
     }
 
+    /// The fraction of each ion of the models, from a row of populations of any scale.
+    pub fn ion_fractions(&self, mut populations: &[f64]) -> Vec<f64> {
+        let mut fractions = Vec::new();
+        for model in &self.models {
+            let total: f64 = populations[..model.level_count()].iter().sum();
+            for ion in model.ions() {
+                let own;
+                (own, populations) = populations.split_at(ion.levels.len());
+                fractions.push(own.iter().sum::<f64>() / total);
+            }
+        }
+        fractions
+    }
+
     /// Each element in its first level, and the share `seed` of a neutral one in its first ion.
     pub fn ground_populations(&self, seed: f64) -> Vec<f64> {
         let of_element = |model: &Arc<KineticModel>| {

@@ -7,7 +7,14 @@ use crate::cells::{Agreement, Column, Field, Scale};
 use crate::error::Result;
 use crate::nlte::conditions::{Condition, POPULATION};
 
-pub const KEYS: &[&str] = &["ends", "from", "populations", "every", "ne_change"];
+pub const KEYS: &[&str] = &[
+    "ends",
+    "from",
+    "populations",
+    "every",
+    "ne_change",
+    "escape_tolerance",
+];
 const TIME: Scale = Scale::new("time", "s", 1e-24, 1e20);
 pub(super) const MOST_STEPS: usize = 1_000_000;
 
@@ -28,6 +35,9 @@ pub struct Time {
     pub stops: Vec<usize>,
     /// The most that ln nₑ may change in a part of a step; none if nₑ is given.
     pub ne_change: Option<f64>,
+    /// The relative error that a part may make by its constant escape; none if no line is thick, or
+    /// if the escape is not to be followed.
+    pub escape_tolerance: Option<f64>,
 }
 
 impl Time {
@@ -63,6 +73,10 @@ impl Time {
             ne_change: (zones.range(Condition::Density))
                 .map(|_| table.or("ne_change", Measure::new("", 1e-3, 100.0), 0.05))
                 .transpose()?,
+            escape_tolerance: (zones.range(Condition::Size))
+                .map(|_| table.or("escape_tolerance", Measure::new("", 1e-4, 1.0), 3e-3))
+                .transpose()?
+                .filter(|&tolerance| tolerance < 1.0),
             ends_s,
         })
     }

@@ -26,6 +26,11 @@ fn slips_in_flags_are_explained() {
         (helium, "--set radiation.energy=9eV,1eV", "must rise"),
         (helium, "--set radiation.energy=1eV,9eV", "`intensity`"),
         (helium, "--time 1ns --set time.ne_change=0.1", "no effect"),
+        (
+            helium,
+            "--time 1ns --set time.escape_tolerance=0.1",
+            "no effect",
+        ),
         (helium, "--time 2ns,1ns", "must rise"),
         (helium, "--time 0:1ns:3", "starts at 0"),
         (helium, "--time 1ns --from cold", "neutral"),

@@ -63,3 +63,27 @@ fn zones_on_several_threads_get_all_that_a_case_does() {
     assert_eq!(none.steady().unwrap(), Status::Ok);
     assert!(none.step(1.0).is_ok() && none.get("zbar").unwrap().is_empty());
 }
+
+#[test]
+fn a_long_step_with_thick_lines_gets_a_warning() {
+    let case = Case::from_text("open", "element.symbol = 'H'").unwrap();
+    let solver = Solver::open(&case, &Options::new().device(Device::Cpu)).unwrap();
+    let mut zones = solver.zones(3).unwrap();
+    for (name, values) in [
+        ("te", &[10.0][..]),
+        ("ne", &[1e16]),
+        ("size", &[0.0, 1.0, 1.0]),
+    ] {
+        zones.set(name, values).unwrap();
+    }
+    zones.steady().unwrap();
+    zones.set("te", &[0.8, 0.8, 10.0]).unwrap();
+    zones.step(1e-9).unwrap();
+    assert!(zones.warnings().is_empty(), "{:?}", zones.warnings());
+    zones.step(1e-5).unwrap();
+    let warnings = zones.warnings();
+    assert!(
+        warnings.len() == 1 && warnings[0].ends_with("lines as constant, in zone 1"),
+        "{warnings:?}"
+    );
+}

@@ -121,6 +121,59 @@ fn an_avalanche_follows_the_logistic_curve_whatever_the_steps() {
 }
 
 #[test]
+fn thick_lines_give_the_limit_of_short_steps_whatever_the_steps() {
+    let place = Workplace::new();
+    for (zone, end_s) in [
+        ("H --te 1 --density 1.67e-8 --size 1cm --from 10", 1e-6),
+        ("H --te 1 --ne 1e16 --size 1cm --from 10", 1e-6),
+        // A trace, which leaves the electron density as it is.
+        (
+            "H,He:0.01 --te 20 --density 1e-7 --size 10cm --from 3",
+            3e-8,
+        ),
+    ] {
+        let ends = |times: String| {
+            let results = place.solve(&format!(
+                "nlte --set model.highest_shell=3 --element {zone} --time {times}"
+            ));
+            let [power, fractions] = ["power", "fractions"].map(|name| values(&results, name));
+            let last = fractions.rchunks(fractions.len() / power.len()).next();
+            let abundant = last.unwrap().iter().map(|fraction| fraction.max(1e-3));
+            Vec::from_iter(abundant.chain(power.last().copied()))
+        };
+        let error = |found: &[f64], exact: &[f64]| {
+            let errors =
+                (found.iter().zip(exact)).map(|(found, exact)| (found / exact - 1.0).abs());
+            errors.fold(0.0, f64::max)
+        };
+        let uncut = "--set time.escape_tolerance=1";
+        let limit = ends(format!("{:e}:{end_s:e}:400 {uncut}", end_s / 400.0));
+        let whole = error(&ends(format!("{end_s:e} {uncut}")), &limit);
+        assert!(whole > 0.05, "{zone}: {whole}");
+        for times in [
+            format!("{end_s:e}"),
+            format!("{:e}:{end_s:e}:5", end_s / 5.0),
+        ] {
+            let cut = error(&ends(times), &limit);
+            assert!(cut < 0.01, "{zone}: {cut}");
+        }
+    }
+}
+
+#[test]
+fn a_zone_of_no_size_steps_as_a_thin_one_beside_a_thick_one() {
+    let place = Workplace::new();
+    let zone = "1,1.67e-8";
+    place.write("zones.csv", format!("te,rho,size\n{zone},1\n{zone},0\n"));
+    let run = "nlte --element H --from 10 --time 1e-6";
+    let both = values(&place.solve(&format!("{run} --zones zones.csv")), "power").to_vec();
+    for (size, power) in ["--size 1", ""].into_iter().zip(both) {
+        let alone = place.solve(&format!("{run} --te 1 --density 1.67e-8 {size}"));
+        assert_eq!(values(&alone, "power"), [power]);
+    }
+}
+
+#[test]
 fn a_neutral_mixture_relaxes_to_its_steady_state_in_one_long_step() {
     let place = Workplace::new();
     let zones = "nlte --element H,He --te 3,20 --density 1e-6";
