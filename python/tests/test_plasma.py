@@ -39,7 +39,9 @@ def test_equilibrium(solver: Solver, command_line: Callable[..., Path]) -> None:
 def test_steps_broadcast_to_a_grid(
     solver: Solver, command_line: Callable[..., Path]
 ) -> None:
-    expected = command(command_line, "--tau=1e9,1e11", "--from=neutral")
+    # The spectra of a grid have a tighter default.
+    flags = ["--tau=1e9,1e11", "--from=neutral", "--tolerance=1e-4"]
+    expected = command(command_line, *flags)
     column = TEMPERATURES_K[:, None]
     fractions = solver.step(solver.charge == 0, column, [1e9, 1e11])
     assert_array_equal(fractions, expected["fractions"], strict=True)

@@ -112,7 +112,9 @@ fn an_open_plasma_gives_the_numbers_of_its_case() {
     );
     assert_eq!(solver.warnings(), expected.warnings());
 
-    let expected = run(gas, &[grid, ("grid.tau", "1e10 s/cm^3")]);
+    // The spectra of a grid have a tighter default.
+    let tolerance = ("ions.tolerance", "1e-4");
+    let expected = run(gas, &[grid, ("grid.tau", "1e10 s/cm^3"), tolerance]);
     let mut neutral = [0.0; 15];
     (neutral[0], neutral[2], neutral[6]) = (1.0, 1.0, 1.0);
     let heated = solver.step(&neutral, &temperatures_k, &[1e10]).unwrap();
