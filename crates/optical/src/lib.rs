@@ -18,7 +18,8 @@ pub use photora_kernel_optical::transport::records::StepScale;
 pub use photora_kernel_optical::{Flag, HC_EV_NM};
 pub use render::{Appearance, Camera, Cut, Picture, Rgb, Role, render};
 pub use sources::{
-    Beam, BeamShape, Genstep, Light, Muon, PhotonRow, Prepared, SourceTables, muon_gensteps,
+    Beam, BeamShape, Genstep, Light, Muon, MuonLight, PhotonRow, Prepared, Seam, SourceTables,
+    muon_gensteps,
 };
 
 /// Adds this solver's kernels, so that a rank can run them for another.

@@ -13,7 +13,10 @@ pub use delivery::{Milestone, Piece, to_opticks_history};
 pub use settings::{Event, HitRule, MOST_RECORDED_STEPS, Recording, Settings, StepRecording};
 pub use tally::{Histories, Moment, Tally};
 
-use crate::{OpticalError, OpticsTables, PhotonRow, PhysicsOptions, SourceTables, check_cascades};
+use crate::{
+    Light, OpticalError, OpticsTables, PhotonRow, PhysicsOptions, Seam, SourceTables,
+    check_cascades,
+};
 use delivery::Delivery;
 use job::{Job, Schedule};
 use photora_detector::{Detector, MaterialId};
@@ -103,6 +106,11 @@ impl Simulation {
     /// Its geometry.
     pub fn scene(&self) -> &Scene {
         &self.scene
+    }
+
+    /// Moves light without spread off the faces that it lies in, as [`SourceTables::leave_seams`].
+    pub fn leave_seams<'a>(&self, lights: impl IntoIterator<Item = &'a mut Light>) -> Option<Seam> {
+        self.sources.leave_seams(&self.scene, lights)
     }
 
     /// What the user should know about the detector and the settings.

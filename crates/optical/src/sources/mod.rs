@@ -4,16 +4,19 @@ mod beam;
 mod cerenkov;
 mod genstep;
 mod given;
+mod line;
 mod muon;
 mod prepare;
 mod scintillation;
+mod seams;
 mod torch;
 mod track;
 mod world;
 
 pub use beam::Beam;
-pub use muon::{Muon, muon_gensteps};
+pub use muon::{Muon, MuonLight, muon_gensteps};
 pub use photora_kernel_optical::source::BeamShape;
+pub use seams::Seam;
 
 use crate::OpticalError;
 use cerenkov::Radiator;

@@ -2,23 +2,21 @@
 
 use super::cerenkov::Radiator;
 use super::genstep::{CerenkovStep, Head, Kind, Motion, ScintillationStep};
+use super::line::{Line, Stretch};
 use super::scintillation::COMPONENTS;
 use super::world::World;
-use super::{Checked, Genstep, LARGEST, constant, require, unit};
+use super::{Checked, Genstep, LARGEST, Seam, constant, require, unit};
 use crate::OpticalError;
-use glam::DVec3;
 use photora_detector::{Detector, Material, MaterialId};
 use photora_geometry::Scene;
-use photora_kernel_base::{Lanes, Vector};
-use photora_kernel_geometry::Arrival;
 use photora_kernel_optical::source::Radiation;
 use photora_kernel_optical::{HC_EV_NM, LIGHT_SPEED_MM_PER_NS};
+use std::collections::HashMap;
 
 const MUON_MASS_MEV: f64 = 105.658_375_5;
 const MUON_PDG_CODE: i32 = 13;
 /// α / ħc, the factor of the Frank–Tamm formula.
 const PHOTONS_PER_EV_MM: f64 = 36.981_02;
-const MOST_CROSSINGS: usize = 1_000_000;
 /// A stretch is cut into steps of about this many photons, and into no more than [`MOST_STEPS`].
 const PHOTONS_PER_STEP: u64 = 10_000;
 const MOST_STEPS: u64 = 1000;
@@ -48,24 +46,53 @@ impl Default for Muon {
     }
 }
 
+/// What a muon makes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MuonLight {
+    /// In the order of its track.
+    pub gensteps: Vec<Genstep>,
+    /// The face or edge that its track lay in.
+    pub seam: Option<Seam>,
+    /// The photons of layers that are thinner than the rounding of their position, and so cannot
+    /// hold a genstep.
+    pub photons_left_out: u64,
+}
+
 /// The Cerenkov and scintillation steps of a muon, for each volume that it crosses.
 ///
-/// Photon counts are the means, rounded: the Frank–Tamm integral over the material's RINDEX, and
-/// SCINTILLATIONYIELD times the energy lost.
+/// Photon counts are the means: the Frank–Tamm integral over the material's RINDEX, and
+/// SCINTILLATIONYIELD times the energy lost. Fractions of a photon are carried on, so that the sum for
+/// each process is rounded once, and that for each material is within one photon of its mean.
 pub fn muon_gensteps(
     detector: &Detector,
     scene: &Scene,
     muon: &Muon,
-) -> Result<Vec<Genstep>, OpticalError> {
+) -> Result<MuonLight, OpticalError> {
     muon.gensteps(World { detector, scene })
         .map_err(|cause| OpticalError::Input(format!("the muon: {cause}")))
 }
 
-/// The part of the track in one volume, as distances from its start.
-struct Stretch {
-    material: MaterialId,
-    from_mm: f64,
-    length_mm: f64,
+/// Cerenkov light, and each component of scintillation.
+const PROCESSES: usize = 1 + COMPONENTS.len();
+
+/// The light of one process in one material.
+struct Glow {
+    kind: Kind,
+    /// Rows 4 and 5 of its gensteps.
+    pattern: Genstep,
+    photons_per_mm: f64,
+    /// The running sum of mean photons, less those handed out.
+    remainder: f64,
+}
+
+impl Glow {
+    /// The whole photons of the next stretch.
+    fn take(&mut self, length_mm: f64) -> u64 {
+        let mean = self.remainder + self.photons_per_mm * length_mm;
+        let photons = mean.round().max(0.0);
+        self.remainder = mean - photons;
+        photons as u64
+    }
 }
 
 impl Muon {
@@ -74,7 +101,7 @@ impl Muon {
         (1.0 - gamma.powi(-2)).sqrt()
     }
 
-    fn gensteps(&self, world: World) -> Checked<Vec<Genstep>> {
+    fn gensteps(&self, world: World) -> Checked<MuonLight> {
         let vectors = [self.start_mm, self.direction];
         require(
             vectors
@@ -98,80 +125,108 @@ impl Muon {
         let direction = unit(self.direction.into(), "direction")?;
         world.check_inside(self.start_mm.into())?;
 
-        let mut gensteps = Vec::new();
-        for stretch in self.stretches(world, direction)? {
-            let material = &world.detector.materials[stretch.material];
-            if let Some((step, per_mm)) = self.cerenkov(material) {
-                for (head, motion) in self.steps(world, &stretch, Kind::Cerenkov, per_mm)? {
-                    gensteps.push(bytemuck::cast(CerenkovStep {
-                        head,
-                        motion,
-                        ..step
-                    }));
-                }
-            }
-            for (step, per_mm) in self.scintillation(material)? {
-                for (head, motion) in self.steps(world, &stretch, Kind::Scintillation, per_mm)? {
-                    gensteps.push(bytemuck::cast(ScintillationStep {
-                        head,
-                        motion,
-                        ..step
-                    }));
+        let mut line = Line {
+            start_mm: self.start_mm.into(),
+            direction,
+        };
+        let seam = Seam::of(world.scene, &[line]);
+        if let Some(seam) = seam {
+            line.start_mm = seam.moved(self.start_mm).into();
+        }
+        let route = line.route(world.scene);
+        require(!route.is_lost, || {
+            format!(
+                "it was lost {} mm from its start; check the geometry for overlaps",
+                route.length_mm
+            )
+        })?;
+
+        let mut glows = self.glows(world, &route.stretches)?;
+        let (mut gensteps, mut photons_left_out) = (Vec::new(), 0);
+        for stretch in &route.stretches {
+            let material = world.material_of(stretch.node);
+            for glow in glows.entry(material).or_default() {
+                let photons = glow.take(stretch.length_mm);
+                for (head, motion) in self.steps(&line, stretch, glow.kind, photons)? {
+                    if world.material_at(motion.midpoint(&head)) == Some(material) {
+                        let mut genstep = glow.pattern;
+                        [genstep[0], genstep[1]] = bytemuck::cast(head);
+                        [genstep[2], genstep[3]] = bytemuck::cast(motion);
+                        gensteps.push(genstep);
+                    } else {
+                        photons_left_out += u64::from(head.photons);
+                    }
                 }
             }
         }
-        Ok(gensteps)
+        Ok(MuonLight {
+            gensteps,
+            seam,
+            photons_left_out,
+        })
     }
 
-    fn stretches(&self, world: World, direction: DVec3) -> Checked<Vec<Stretch>> {
-        let geometry = world.scene.view();
-        let mut vectors = [Vector::from(direction.to_array()); 2];
-        let mut stretches = Vec::new();
-        let Some(mut place) = geometry.locate(self.start_mm, &mut vectors) else {
-            return Ok(stretches);
-        };
-        let mut from_mm = 0.0;
-        while stretches.len() < MOST_CROSSINGS {
-            let material = geometry.material(place.node) as MaterialId;
-            let (length_mm, arrival) =
-                geometry.step::<Lanes<8>>(&mut place, vectors[0], f32::INFINITY);
-            let Arrival::Boundary(boundary) = arrival else {
-                break;
-            };
-            stretches.push(Stretch {
-                material,
-                from_mm,
-                length_mm: length_mm.into(),
-            });
-            from_mm += f64::from(length_mm);
-            if boundary.next_node == photora_kernel_geometry::OUTSIDE {
-                return Ok(stretches);
-            }
-            geometry.cross(&mut place, &boundary, &mut vectors);
+    /// The processes of each material on the track. Each starts with the fraction of a photon that
+    /// the materials met before it will leave over in all.
+    fn glows(
+        &self,
+        world: World,
+        stretches: &[Stretch],
+    ) -> Checked<HashMap<MaterialId, Vec<Glow>>> {
+        let mut lengths_mm = HashMap::<_, f64>::new();
+        for stretch in stretches {
+            *lengths_mm
+                .entry(world.material_of(stretch.node))
+                .or_default() += stretch.length_mm;
         }
-        Err(format!(
-            "it was lost {from_mm} mm from its start; check the geometry for overlaps"
-        ))
+        let mut remainders = [0.0; PROCESSES];
+        let mut glows = HashMap::new();
+        for stretch in stretches {
+            let id = world.material_of(stretch.node);
+            let Some(length_mm) = lengths_mm.remove(&id) else {
+                continue;
+            };
+            let material = &world.detector.materials[id];
+            let cerenkov = (self.cerenkov(material))
+                .map(|(step, per_mm)| (Kind::Cerenkov, 0, bytemuck::cast(step), per_mm));
+            let scintillation =
+                (self.scintillation(material)?.into_iter()).map(|(step, per_mm)| {
+                    let process = step.component as usize;
+                    (Kind::Scintillation, process, bytemuck::cast(step), per_mm)
+                });
+            let glow = |(kind, process, pattern, photons_per_mm): (Kind, usize, Genstep, f64)| {
+                let remainder = remainders[process];
+                let mean: f64 = remainder + photons_per_mm * length_mm;
+                remainders[process] = mean - mean.round();
+                Glow {
+                    kind,
+                    pattern,
+                    photons_per_mm,
+                    remainder,
+                }
+            };
+            let all = cerenkov.into_iter().chain(scintillation).map(glow);
+            glows.insert(id, all.collect());
+        }
+        Ok(glows)
     }
 
     /// Cuts a stretch into steps that share its photons.
     fn steps(
         &self,
-        world: World,
+        line: &Line,
         stretch: &Stretch,
         kind: Kind,
-        photons_per_mm: f64,
+        photons: u64,
     ) -> Checked<Vec<(Head, Motion)>> {
-        let photons = (photons_per_mm * stretch.length_mm).round() as u64;
         require(photons / MOST_STEPS < u64::from(u32::MAX), || {
             format!("it would make {photons} photons in one volume")
         })?;
         let steps = photons.div_ceil(PHOTONS_PER_STEP).min(MOST_STEPS);
-        let direction = DVec3::from(self.direction).normalize();
         let speed = self.beta() * LIGHT_SPEED_MM_PER_NS;
         let length_mm = stretch.length_mm / steps as f64;
         let motion = Motion {
-            step_mm: (length_mm * direction).as_vec3().into(),
+            step_mm: (length_mm * line.direction).as_vec3().into(),
             length_mm: length_mm as f32,
             pdg_code: MUON_PDG_CODE,
             charge: -1.0,
@@ -185,19 +240,11 @@ impl Muon {
                 track_id: 1,
                 material_line: 0,
                 photons: ((step + 1) * photons / steps - step * photons / steps) as u32,
-                position_mm: (DVec3::from(self.start_mm) + distance_mm * direction)
-                    .as_vec3()
-                    .into(),
+                position_mm: line.at(distance_mm).as_vec3().into(),
                 time_ns: (distance_mm / speed) as f32,
             }
         };
-        // A layer thinner than the rounding of its position cannot hold a genstep.
-        let fits = |head: &Head| world.material_at(motion.midpoint(head)) == Some(stretch.material);
-        Ok((0..steps)
-            .map(head)
-            .filter(fits)
-            .map(|head| (head, motion))
-            .collect())
+        Ok((0..steps).map(|step| (head(step), motion)).collect())
     }
 
     /// Rows 4 and 5 of its Cerenkov steps in `material`, and the photons per mm, if it shines.

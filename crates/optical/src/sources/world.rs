@@ -35,6 +35,10 @@ fn outside(name: &str, point: DVec3) -> String {
 }
 
 impl World<'_> {
+    pub fn material_of(&self, node: u32) -> MaterialId {
+        self.detector.volumes[self.scene.volume(node)].material
+    }
+
     pub fn material_at(&self, point: DVec3) -> Option<MaterialId> {
         self.materials_near(point).next()
     }
@@ -44,7 +48,7 @@ impl World<'_> {
         within_rounding(point).filter_map(|(point, way)| {
             let vectors = &mut [way.to_array().into(); 2];
             let node = self.scene.locate(point.into(), vectors)?.node;
-            Some(self.detector.volumes[self.scene.volume(node)].material)
+            Some(self.material_of(node))
         })
     }
 

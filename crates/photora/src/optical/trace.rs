@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hits::Hits;
 use super::input::{Described, Events, Source};
-use super::output::{self, Traced};
+use super::output::{self, Traced, doubts};
 use crate::error::{Error, Result};
 use crate::results::{Layout, Spool};
 use crate::solver::{Job, Output, Session};
@@ -53,7 +53,7 @@ impl Job for Trace {
         let detector = self.described.detector.clone();
         let simulation = Simulation::new(session.device, detector, &self.settings)?;
         simulation.prepare(&self.recording)?;
-        let events = self.make_events(&simulation)?;
+        let (events, source_warnings) = self.make_events(&simulation)?;
         let photons: Vec<_> = events
             .iter()
             .map(|event| photon_count(&event.light))
@@ -131,6 +131,7 @@ impl Job for Trace {
             hits: &hits,
         };
         output::describe(&mut output, &traced, seed)?;
+        output.warnings.extend(source_warnings);
         Ok(output)
     }
 }
@@ -154,15 +155,26 @@ fn take(piece: Piece<'_>, hits: &mut Hits, spool: &mut Spool) -> io::Result<()> 
 }
 
 impl Trace {
-    fn make_events(&mut self, simulation: &Simulation) -> Result<Vec<Event>> {
+    /// The events, and warnings about what was done to their light.
+    fn make_events(&mut self, simulation: &Simulation) -> Result<(Vec<Event>, Vec<String>)> {
         let count = self.events.numbers.len();
-        let lights = match &mut self.source {
-            &mut Source::Beam { beam, photons } => vec![Light::Beam { beam, photons }; count],
-            Source::Files(lights) => std::mem::take(lights),
+        let mut warnings = Vec::new();
+        let (lights, seam) = match &mut self.source {
+            &mut Source::Beam { beam, photons } => {
+                let mut light = Light::Beam { beam, photons };
+                let seam = simulation.leave_seams([&mut light]);
+                (vec![light; count], seam)
+            }
+            Source::Files(lights) => {
+                let seam = simulation.leave_seams(&mut *lights);
+                (std::mem::take(lights), seam)
+            }
             Source::Muon { muon, place } => {
                 let (detector, scene) = (simulation.detector(), simulation.scene());
-                let gensteps = muon_gensteps(detector, scene, muon)
+                let light = muon_gensteps(detector, scene, muon)
                     .map_err(|error| Error::from(error).at(place))?;
+                warnings.extend(doubts::left_out(light.photons_left_out));
+                let gensteps = light.gensteps;
                 let most = MOST_MUON_GENSTEPS / gensteps.len().max(1);
                 if count > most {
                     return Err(
@@ -171,13 +183,13 @@ impl Trace {
                     );
                 }
                 let photons = Vec::new();
-                vec![Light::Steps { gensteps, photons }; count]
+                (vec![Light::Steps { gensteps, photons }; count], light.seam)
             }
         };
+        warnings.extend(seam.map(|seam| doubts::in_seam(simulation, &self.source, &seam)));
         let numbered = self.events.numbers.iter().zip(lights);
-        Ok(numbered
-            .map(|(&number, light)| Event { number, light })
-            .collect())
+        let events = numbered.map(|(&number, light)| Event { number, light });
+        Ok((events.collect(), warnings))
     }
 
     /// The arrays that grow during the run.

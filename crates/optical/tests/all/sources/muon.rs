@@ -17,7 +17,9 @@ fn slanted(energy_mev: f64) -> Muon {
 }
 
 fn gensteps(bench: &Bench, muon: &Muon) -> Result<Vec<Genstep>, String> {
-    muon_gensteps(&bench.detector, &bench.scene, muon).map_err(|error| error.to_string())
+    muon_gensteps(&bench.detector, &bench.scene, muon)
+        .map(|light| light.gensteps)
+        .map_err(|error| error.to_string())
 }
 
 #[test]

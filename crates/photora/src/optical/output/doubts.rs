@@ -1,8 +1,10 @@
 //! Warnings about a run that is valid, but probably not the one that was meant.
 
 use photora_detector::{Property, Surface};
-use photora_optical::{Beam, HC_EV_NM, HitRule, Settings, Simulation};
-use photora_report::number;
+use photora_optical::{Beam, HC_EV_NM, HitRule, Seam, Settings, Simulation};
+use photora_report::{count, number};
+
+use crate::optical::input::Source;
 
 /// The energies in files are rounded, so a source may pass a table's end by this share.
 const ROUNDING: f64 = 0.01;
@@ -59,5 +61,36 @@ pub(super) fn beyond_tables(simulation: &Simulation, beam: &Beam) -> Option<Stri
                 number(high, 4)
             )
         })
+    })
+}
+
+/// For a source that lay in a face or an edge.
+pub(in crate::optical) fn in_seam(simulation: &Simulation, source: &Source, seam: &Seam) -> String {
+    let volume = &simulation.detector().volumes[simulation.scene().volume(seam.node)];
+    let subject = match source {
+        Source::Beam { .. } => "the beam",
+        Source::Muon { .. } => "the muon",
+        Source::Files(_) => "the light of a torch or carrier genstep",
+    };
+    let outcome = match seam.shift_mm {
+        Some(shift_mm) => {
+            let [x, y, z] = shift_mm.map(|value| number(value, 2));
+            format!("it was moved sideways by ({x}, {y}, {z}) mm")
+        }
+        None => "no small move frees it, so it may miss material: move or tilt it".into(),
+    };
+    format!(
+        "{subject} runs within a face of `{}` or through an edge, where its volume is not defined; {outcome}",
+        volume.name
+    )
+}
+
+/// For the photons that a muon's gensteps lack.
+pub(in crate::optical) fn left_out(photons: u64) -> Option<String> {
+    (photons > 0).then(|| {
+        format!(
+            "{} of the muon's photons are left out of each event: their layers are too thin to hold a genstep so far from the origin",
+            count(photons)
+        )
     })
 }

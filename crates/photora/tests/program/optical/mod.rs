@@ -6,6 +6,7 @@ mod events;
 mod examples;
 mod hits;
 mod inspection;
+mod lines;
 mod records;
 mod references;
 
