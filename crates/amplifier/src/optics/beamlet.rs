@@ -16,6 +16,8 @@ pub struct Beamlet {
     pub through: f64,
     /// The part of its share that coatings would reflect after the first pass, were nothing absorbed.
     pub mirrored: f64,
+    /// The part of its share that is reflected in cells too coarse to show where it crosses itself.
+    pub coarsely_folded: f64,
 }
 
 /// A range of distance along a beamlet.
@@ -44,6 +46,7 @@ impl Beamlet {
         let mut beamlet = Self {
             share: passes[0].power,
             mirrored: passes[0].mirrored / passes[0].power.max(f64::MIN_POSITIVE),
+            coarsely_folded: (passes[0].coarsely_folded / passes[0].power).min(1.0),
             ..Self::default()
         };
         let (mut power, mut through) = (beamlet.share, 0.0);

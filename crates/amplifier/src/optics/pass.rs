@@ -23,6 +23,9 @@ const RAY_WIDTH: f64 = 1e-3;
 /// An estimate follows no more of a pass. Light that a polished side traps can have 10⁸.
 const SAMPLED_CHUNKS: usize = 500_000;
 
+/// So many cells must lie across a seed where it is reflected.
+const CELLS_ACROSS_FOLD: f64 = 3.0;
+
 /// A tube with its past.
 #[derive(Clone, Debug)]
 pub struct Leg {
@@ -62,6 +65,31 @@ pub struct Pass {
     pub through: f64,
     /// The part of that power which a coating there would reflect.
     pub mirrored: f64,
+    /// Of a seed, the rays whose loss at a face sets them most apart from the others.
+    pub clipped: Option<Clipped>,
+    /// Of a seed, the power that is reflected in cells too coarse to show where it crosses itself.
+    pub coarsely_folded: f64,
+}
+
+/// Some rays of a tube that lose light where the others do not.
+#[derive(Debug)]
+pub struct Clipped {
+    pub section: Polygon,
+    /// The share of their light that they lose, times the lesser area: theirs or the others'.
+    pub weight_cm2: f64,
+}
+
+impl Pass {
+    fn note_loss(&mut self, leg: &Leg, section: Polygon, lost: f64) {
+        let lesser_cm2 = section.area().min(leg.first_area - section.area());
+        let weight_cm2 = lost * leg.transmission * lesser_cm2;
+        if weight_cm2 > self.clipped.as_ref().map_or(0.0, |most| most.weight_cm2) {
+            self.clipped = Some(Clipped {
+                section,
+                weight_cm2,
+            });
+        }
+    }
 }
 
 /// Traces the passes of one beam.
@@ -72,6 +100,8 @@ pub struct Tracer<'a> {
     return_path: ReturnPath,
     /// An estimate heeds no shadows, and leaves a long pass unfinished.
     pub is_estimate: bool,
+    /// For a seed, its least width.
+    pub seed_width_cm: Option<f64>,
 }
 
 /// Ends in one plane and with the same optics, as one.
@@ -95,6 +125,7 @@ impl<'a> Tracer<'a> {
             rounding_cm: 1e-13 * extent_cm,
             return_path,
             is_estimate: false,
+            seed_width_cm: None,
         }
     }
 
@@ -148,6 +179,12 @@ impl<'a> Tracer<'a> {
                         pending.push_back(self.onward(&leg, &arrival, direction, share));
                     }
                 }
+                if let Some(width_cm) = self.seed_width_cm {
+                    pass.note_loss(&leg, section, lost);
+                    if self.is_coarse_wall(&arrival.end, width_cm) {
+                        pass.coarsely_folded += (1.0 - lost) * power;
+                    }
+                }
                 if lost > 1e-12 {
                     let travelled_cm = leg.tube.travelled_cm.plus(distance_cm, 1.0);
                     pass.losses.push((
@@ -173,6 +210,19 @@ impl<'a> Tracer<'a> {
 
     pub fn is_cut_short(&self, pass: &Pass) -> bool {
         self.is_estimate && pass.chunks.len() >= SAMPLED_CHUNKS
+    }
+
+    /// Whether an outer face's cell is deep against a beam's width, or against the whole body.
+    fn is_coarse_wall(&self, end: &End, width_cm: f64) -> bool {
+        let (mesh, normal) = (self.medium.mesh(), end.face.normal);
+        let [least, greatest] = mesh.bounds_cm();
+        let body_cm = dot(along(greatest, least, -1.0), normal.map(f64::abs));
+        let is_deep = |point: u32| {
+            let depth_cm = -end.face.height_cm(mesh.point_cm(point as usize));
+            CELLS_ACROSS_FOLD * depth_cm > width_cm.min(body_cm) * (1.0 + 1e-9)
+        };
+        matches!(end.face.beyond, Beyond::Boundary(_))
+            && mesh.cell_points(end.cell as usize).into_iter().any(is_deep)
     }
 
     fn index_of(&self, cell: u32) -> f64 {

@@ -7,7 +7,7 @@ use photora_medium::{Beyond, BoundaryFace, fresnel_reflectance};
 use super::aim::{self, GRAZING};
 use super::beamlet::{self, Beamlet};
 use super::pass::{Leg, Pass, Tracer};
-use super::polygon::{Linear, Point, Triangle, area, between};
+use super::polygon::{Linear, Point, SLIVER, Triangle, area, between};
 use super::shadows::Shadows;
 use super::size::HOPELESS_ENTRIES;
 use super::tube::{Door, Tube};
@@ -23,6 +23,10 @@ pub const DARK: f64 = 1e-7;
 const INSIDE: f64 = 1e-7;
 /// A face is halved at most this often to match the cells behind it.
 const MOST_HALVINGS_FOR_CELLS: u32 = 8;
+/// A seed's patch is cut at most this often along the edges of what faces clip from it.
+const MOST_CUTS: u32 = 4;
+/// A clip does not count below this share of the patch, or this of the whole beam.
+const LEAST_CLIP: [f64; 2] = [1e-4, 1e-7];
 /// The most rings of directions that stand for a divergence: 150 directions.
 const MOST_RINGS: f64 = 5.0;
 /// The size of a beam is estimated from so many faces, or from fewer if they have so many entries.
@@ -55,6 +59,7 @@ struct Source<'a> {
     number: u32,
     face: &'a BoundaryFace,
     corners: Triangle,
+    cuts: u32,
 }
 
 /// A triangle that needs no more halving, with its light just inside the face.
@@ -94,7 +99,11 @@ impl<'a> Job<'a> {
         // The images of the beam in neighbouring directions must overlap, or share a cell.
         let blur_cm = (0.2 * width_cm).max((lit_cm2 / aim.aperture.face_count() as f64).sqrt());
         let rings = (spread_cm / blur_cm).ceil().clamp(1.0, MOST_RINGS) as usize;
-        let tracer = Tracer::new(*medium, purpose.wavelength_nm, purpose.return_path);
+        let mut tracer = Tracer::new(*medium, purpose.wavelength_nm, purpose.return_path);
+        tracer.seed_width_cm = purpose.resolves_profile.then(|| {
+            let reach_cm = footprint.reach_cm((-2.0_f64).exp());
+            reach_cm.map_or(f64::INFINITY, |[across, up]| 2.0 * across.min(up))
+        });
         Self {
             launcher,
             purpose,
@@ -199,13 +208,20 @@ impl<'a> Job<'a> {
             number: *number,
             face,
             corners: [0, last - 1, last].map(label),
+            cuts: 0,
         })
     }
 
     /// The mean of the profile over a triangle, unless it is dark.
     fn brightness(&self, corners: Triangle) -> Option<f64> {
         let brightness = self.launcher.footprint.mean(corners);
-        let is_dark = brightness * area(corners) <= DARK * area(corners).min(self.width_cm.powi(2));
+        // A seed's wings may grow bright, and a patch there is far brighter at one end than on the mean.
+        let dark = if self.purpose.resolves_profile {
+            0.01 * DARK
+        } else {
+            DARK
+        };
+        let is_dark = brightness * area(corners) <= dark * area(corners).min(self.width_cm.powi(2));
         (!is_dark).then_some(brightness)
     }
 
@@ -234,7 +250,8 @@ impl<'a> Job<'a> {
         }
 
         let sum: f64 = values.iter().sum();
-        let density = if sum > 1e-3 * brightness {
+        // All shades of a seed take the same lengths in the cells, so its brightness must not weight them.
+        let density = if sum > 1e-3 * brightness && !self.purpose.resolves_profile {
             Linear::through(corners, values.map(|value| 3.0 * brightness * value / sum))
         } else {
             Linear([brightness, 0.0, 0.0])
@@ -262,6 +279,23 @@ impl<'a> Job<'a> {
                 return divide(take);
             }
         }
+        if let Some(parts) = scouted
+            .first()
+            .and_then(|pass| self.cut_at_clip(source, pass))
+        {
+            let cuts = source.cuts + 1;
+            return parts.into_iter().try_for_each(|corners| {
+                self.divide(
+                    &Source {
+                        corners,
+                        cuts,
+                        ..*source
+                    },
+                    halvings,
+                    take,
+                )
+            });
+        }
         take(Scouted {
             corners,
             brightness,
@@ -269,6 +303,20 @@ impl<'a> Job<'a> {
             passes: scouted,
             is_narrow: self.spread_cm < 2.0 * size_cm,
         })
+    }
+
+    /// A triangle in parts, if a face takes light from only some of its rays. As one, the others
+    /// would suffer that loss again in every pass.
+    fn cut_at_clip(&self, source: &Source, pass: &Pass) -> Option<Vec<Triangle>> {
+        let whole_cm2 = area(source.corners);
+        let least_cm2 = (LEAST_CLIP[0] * whole_cm2).max(LEAST_CLIP[1] * self.width_cm.powi(2));
+        let clipped = pass.clipped.as_ref().filter(|clipped| {
+            clipped.weight_cm2 > least_cm2 && pass.through > 0.0 && source.cuts < MOST_CUTS
+        })?;
+        let (within, mut parts) = clipped.section.cut(source.corners);
+        parts.extend(within.triangles());
+        parts.retain(|&part| area(part) > SLIVER * whole_cm2);
+        Some(parts)
     }
 
     /// Traces all directions and passes.

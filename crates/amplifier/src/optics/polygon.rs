@@ -8,6 +8,10 @@ pub type Point = [f64; 2];
 pub type Triangle = [Point; 3];
 
 const MOST_CORNERS: usize = 16;
+/// Parts below this share of a triangle are rounding errors.
+pub const SLIVER: f64 = 1e-7;
+/// A side below this share of a polygon's width has no direction but for rounding.
+const SHORTEST_SIDE: f64 = 1e-7;
 
 /// The function c₀ + c₁ u + c₂ v.
 #[derive(Clone, Copy, Debug, Default)]
@@ -180,6 +184,26 @@ impl Polygon {
             half.clip(cut.scaled(side), 0.0);
             half
         })
+    }
+
+    /// The part of a triangle that lies within it, and the rest.
+    pub fn cut(&self, triangle: Triangle) -> (Self, Vec<Triangle>) {
+        let twice_areas = self.triangles().map(|[a, b, c]| twice_area(a, b, c));
+        let turn = twice_areas.sum::<f64>().signum();
+        let (mut within, mut beside) = (Self::from_iter(triangle), Vec::new());
+        let least_cm = SHORTEST_SIDE * self.area().sqrt();
+        for (from, to) in self.iter().zip(self.iter().cycle().skip(1)) {
+            let [by_u, by_v] = [to[1] - from[1], from[0] - to[0]];
+            if by_u.hypot(by_v) <= least_cm {
+                continue;
+            }
+            let outwards = Linear([-by_u * from[0] - by_v * from[1], by_u, by_v]).scaled(turn);
+            let mut outside = within;
+            outside.clip(outwards.scaled(-1.0), 0.0);
+            beside.extend(outside.triangles());
+            within.clip(outwards, 0.0);
+        }
+        (within, beside)
     }
 
     /// The union of polygons that do not overlap, if it is convex.

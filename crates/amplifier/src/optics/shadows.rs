@@ -3,12 +3,10 @@
 use photora_medium::{BoundaryFace, Mesh};
 
 use super::aim::Aim;
-use super::polygon::{Linear, Point, Polygon, Triangle, area, twice_area};
+use super::polygon::{Point, Polygon, SLIVER, Triangle, area};
 use crate::vector::{Vector, along, dot, length};
 
-/// Parts below this share of a triangle are rounding errors.
-const SLIVER: f64 = 1e-7;
-/// And so are distances below this share of the mesh's size.
+/// Distances below this share of the mesh's size are rounding errors.
 const ROUNDING: f64 = 1e-10;
 
 pub struct Shadows<'a> {
@@ -22,8 +20,7 @@ pub struct Shadows<'a> {
 
 /// A flat part of the aperture, as the beam sees it.
 struct Screen {
-    /// Counter-clockwise.
-    outline: Vec<Point>,
+    outline: Polygon,
     extent: Extent,
     normal: Vector,
     offset_cm: f64,
@@ -35,10 +32,7 @@ type Extent = [[f64; 2]; 2];
 impl<'a> Shadows<'a> {
     pub fn new(mesh: &Mesh, aim: &'a Aim) -> Self {
         let screen = |(normal, corners_cm): (Vector, Vec<Vector>)| {
-            let mut outline = Vec::from_iter(corners_cm.iter().map(|&corner| aim.label(corner)));
-            if twice_area(outline[0], outline[1], outline[2]) < 0.0 {
-                outline.reverse();
-            }
+            let outline = Polygon::from_iter(corners_cm.iter().map(|&corner| aim.label(corner)));
             Screen {
                 extent: extent(&outline),
                 outline,
@@ -76,7 +70,7 @@ impl<'a> Shadows<'a> {
             let height_cm = position.height(screen.normal, screen.offset_cm);
             let mut lit = Vec::new();
             for part in parts {
-                let (covered, beside) = screen.cut(part);
+                let (covered, beside) = screen.outline.cut(part);
                 // Faces do not cross, so all that a screen covers is on one side of it.
                 let covered_cm2 = covered.area();
                 let mean_height_cm = covered.integral(|label| height_cm.at(label)) / covered_cm2;
@@ -89,22 +83,6 @@ impl<'a> Shadows<'a> {
             parts = lit;
         }
         parts
-    }
-}
-
-impl Screen {
-    /// The part of a triangle within the outline, and the rest.
-    fn cut(&self, triangle: Triangle) -> (Polygon, Vec<Triangle>) {
-        let (mut within, mut beside) = (Polygon::from_iter(triangle), Vec::new());
-        for (from, to) in self.outline.iter().zip(self.outline.iter().cycle().skip(1)) {
-            let [by_u, by_v] = [to[1] - from[1], from[0] - to[0]];
-            let outwards = Linear([-by_u * from[0] - by_v * from[1], by_u, by_v]);
-            let mut outside = within;
-            outside.clip(outwards.scaled(-1.0), 0.0);
-            beside.extend(outside.triangles());
-            within.clip(outwards, 0.0);
-        }
-        (within, beside)
     }
 }
 

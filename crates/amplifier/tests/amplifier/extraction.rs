@@ -162,8 +162,8 @@ fn a_seed_with_a_sharp_edge_drains_no_ions_beside_it() {
 #[test]
 fn the_wings_of_a_seed_saturate_at_their_own_fluence() {
     for (radius_cm, exponent) in [(0.025, 1.0), (0.1, 2.0), (0.2, 10.0), (0.2, 1000.0)] {
-        // Rings between equal steps in ln u, with u = (r / radius)^exponent from 1e-9 to 16.
-        let argument = |step: f64| 1e-9 * 1.6e10_f64.powf(step / 20_000.0);
+        // Rings between equal steps in ln u, with u = (r / radius)^exponent from 1e-9 to 30.
+        let argument = |step: f64| 1e-9 * 3e10_f64.powf(step / 20_000.0);
         let area_cm2 = |step| PI * radius_cm * radius_cm * argument(step).powf(2.0 / exponent);
         let ring = |step: f64| {
             (area_cm2(step + 1.0) - area_cm2(step))
@@ -218,12 +218,7 @@ fn each_pixel_of_a_speckled_seed_saturates_on_its_own() {
 #[test]
 fn beamlets_that_cross_share_the_stored_energy() {
     // A wall folds the beam across itself.
-    let mut parts = parts(block(1.0, 0.25, 2.0, 8));
-    parts.set_surface(
-        &parts.mesh.face_group("side").unwrap(),
-        Surface::polished(Reflectance::Fresnel, 1.0),
-    );
-    let medium = Medium::new(parts).unwrap();
+    let medium = with_polished_side(block(1.0, 0.25, 2.0, 8));
     let beam = Beam {
         incidence_deg: 50.0,
         ..Beam::new("bottom", None)
@@ -258,6 +253,109 @@ fn beamlets_that_cross_share_the_stored_energy() {
         1e-4,
     );
     assert!(extraction.pass_energies_j[0] - 3000.0 < history.samples[0].extractable_energy_j);
+}
+
+/// The cosine of a tilted beam inside the medium, and its fluence outside over that inside.
+fn refraction(incidence_deg: f64) -> (f64, f64) {
+    let (sine, cosine) = incidence_deg.to_radians().sin_cos();
+    let inside = (1.0 - (sine / INDEX).powi(2)).sqrt();
+    (inside, inside / cosine)
+}
+
+/// What becomes of a fluence in a tilted beam through 1 cm.
+fn tilted_output(fluence: f64, incidence_deg: f64, passes: usize) -> f64 {
+    let (cosine, widening) = refraction(incidence_deg);
+    widening * frantz_nodvik(fluence / widening, 1.0 / cosine, passes, 0.0)[passes - 1]
+}
+
+fn tilted_seed(shape: Option<ProfileShape>, incidence_deg: f64, passes: usize) -> Seed {
+    let beam = Beam {
+        incidence_deg,
+        ..Beam::new("bottom", shape.map(BeamProfile::Shape))
+    };
+    Seed {
+        passes,
+        ..Seed::new(0.0, beam, SeedStrength::PeakFluence(5.0))
+    }
+}
+
+fn with_polished_side(mesh: impl Into<Mesh>) -> Medium {
+    let mut parts = parts(mesh);
+    let side = parts.mesh.face_group("side").unwrap();
+    parts.set_surface(&side, Surface::polished(Reflectance::Fresnel, 1.0));
+    Medium::new(parts).unwrap()
+}
+
+#[test]
+fn walls_clip_a_seed_only_once() {
+    let medium = medium(block(1.0, 0.3, 1.0, 3));
+    for (incidence_deg, azimuth_deg) in [(1.0, 0.0), (30.0, 0.0), (30.0, 25.0), (60.0, 130.0)] {
+        let mut seed = tilted_seed(None, incidence_deg, 4);
+        seed.beam.azimuth_deg = azimuth_deg;
+        let (sine, cosine) = f64::sin_cos(f64::to_radians(azimuth_deg));
+        let shift_cm = refraction(incidence_deg).0.acos().tan();
+        let clear_cm2 = (1.0 - shift_cm * sine.abs()) * (1.0 - shift_cm * cosine.abs());
+        assert_close(
+            extract(&medium, seed).extraction.unwrap().pass_energies_j[3],
+            clear_cm2 * incidence_deg.to_radians().cos() * tilted_output(5.0, incidence_deg, 4),
+            1e-4,
+        );
+    }
+}
+
+#[test]
+fn a_tilted_gaussian_seed_saturates_point_by_point() {
+    let gaussian = ProfileShape::Gaussian { radius_cm: 0.1 };
+    let ring_j = |step: u32| {
+        let fluence = 5.0 * (-1e-3 * (f64::from(step) + 0.5)).exp();
+        tilted_output(fluence, 10.0, 8) * 0.5e-3 * PI * 0.01
+    };
+    let history = extract(
+        &medium(block(1.0, 0.15, 1.0, 4)),
+        tilted_seed(Some(gaussian), 10.0, 8),
+    );
+    assert_close(
+        history.extraction.unwrap().pass_energies_j[7],
+        (0..25_000).map(ring_j).sum(),
+        1e-3,
+    );
+}
+
+#[test]
+fn wings_that_a_wall_folds_leave_the_rest_of_the_map_alone() {
+    let gaussian = ProfileShape::Gaussian { radius_cm: 0.2 };
+    let medium = with_polished_side(block(1.0, 0.25, 1.0, 1));
+    let history = extract(&medium, tilted_seed(Some(gaussian), 0.5, 3));
+    let map = history.extraction.unwrap().fluence_map;
+    let mut compared = 0;
+    for (pixel, &fluence) in map.values.iter().enumerate() {
+        let (row, column) = (pixel / map.u_cm.len(), pixel % map.u_cm.len());
+        let radius_cm = map.u_cm[column].hypot(map.v_cm[row]);
+        if radius_cm < 0.3 {
+            let input = 5.0 * (-2.0 * (radius_cm / 0.2).powi(2)).exp();
+            assert_close(fluence, tilted_output(input, 0.5, 3), 1e-3);
+            compared += 1;
+        }
+    }
+    assert!(compared >= 9);
+}
+
+#[test]
+fn a_run_warns_of_a_zigzag_that_its_cells_do_not_resolve() {
+    for (layers, warnings) in [(1, 1), (3, 0)] {
+        let mut parts = parts(block(1.0, 0.5, 0.2, layers));
+        for name in ["bottom", "top"] {
+            let faces = parts.mesh.face_group(name).unwrap();
+            parts.set_surface(&faces, Surface::polished(Reflectance::Fresnel, 1.0));
+        }
+        let beam = Beam {
+            direction: Some([1.0, 0.0, 0.3]),
+            ..Beam::new("side", None)
+        };
+        let seed = Seed::new(0.0, beam, SeedStrength::PeakFluence(5.0));
+        let history = extract(&Medium::new(parts).unwrap(), seed);
+        assert_eq!(history.warnings.len(), warnings, "{:?}", history.warnings);
+    }
 }
 
 #[test]
