@@ -209,7 +209,7 @@ impl Zones {
             0 => engine.room(0)?,
             count => {
                 let zones = engine.zones(0..count, &self.conditions, step.transpose()?)?;
-                let solved = engine.solve(&zones, false, &mut doubts, &opened.progress)?;
+                let solved = engine.solve(&zones, None, false, &mut doubts, &opened.progress)?;
                 if let Some((step, new)) = zones.step.zip(solved.get("populations")) {
                     self.note_thick_steps(step.populations, new, &mut doubts);
                 }

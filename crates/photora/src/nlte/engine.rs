@@ -114,9 +114,11 @@ impl Engine {
     }
 
     /// All arrays. `is_trad_te` says that the radiation follows a change of temperature.
+    /// If the zones take only the last part of a step, derivatives are those of the `whole` one.
     pub fn solve(
         &self,
         zones: &Zones<'_>,
+        whole: Option<Step<'_>>,
         is_trad_te: bool,
         doubts: &mut Doubts,
         progress: &Progress,
@@ -176,8 +178,12 @@ impl Engine {
             }),
         }?;
 
+        let uncut = Zones {
+            step: whole.or(zones.step),
+            ..*zones
+        };
         let slopes = |is_wanted, variable| match is_wanted {
-            true => self.solver.slopes(zones, &states, variable, progress),
+            true => self.solver.slopes(&uncut, &states, variable, progress),
             false => Ok(Vec::new()),
         };
         let temperature = if is_trad_te {

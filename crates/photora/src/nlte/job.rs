@@ -246,14 +246,20 @@ impl<'a> Run<'a> {
             Some((whole, time)) => stepper.lead_in(whole, time, &mut self.doubts)?,
             None => None,
         };
-        let step = last_parts.as_ref().map(|last| last.step()).or(step);
-        let zones = engine.zones(chunk.zones.clone(), conditions, step)?;
+        let last = last_parts.as_ref().map(|last| last.step()).or(step);
+        let zones = engine.zones(chunk.zones.clone(), conditions, last)?;
         if time.is_some_and(|time| time.stops[chunk.stops] != chunk.steps) {
             chunk.populations = engine.populations(&zones, &mut self.doubts, progress)?;
             chunk.steps += 1;
             return Ok(());
         }
-        let mut solved = engine.solve(&zones, conditions.is_trad_te, &mut self.doubts, progress)?;
+        let mut solved = engine.solve(
+            &zones,
+            step,
+            conditions.is_trad_te,
+            &mut self.doubts,
+            progress,
+        )?;
         self.sample
             .add(&chunk.zones, chunk.stops, conditions, &solved);
         for array in engine.arrays.iter().filter(|array| problem.writes(array)) {

@@ -161,6 +161,20 @@ fn thick_lines_give_the_limit_of_short_steps_whatever_the_steps() {
 }
 
 #[test]
+fn the_heat_capacity_after_a_long_step_does_not_depend_on_its_parts() {
+    let place = Workplace::new();
+    for density in ["--ne 1e17 --size 1cm", "--density 3.5e-7"] {
+        let zone = format!("nlte --element He --set model.highest_shell=3 --te 5 {density} --eos");
+        let capacity =
+            |flags: &str| values(&place.solve(&format!("{zone} {flags}")), "heat_capacity")[0];
+        for end_s in [1e-4, 1.3e-4] {
+            let share = capacity(&format!("--time {end_s:e}")) / capacity("");
+            assert!((share - 1.0).abs() < 0.01, "{density}, {end_s}: {share}");
+        }
+    }
+}
+
+#[test]
 fn a_zone_of_no_size_steps_as_a_thin_one_beside_a_thick_one() {
     let place = Workplace::new();
     let zone = "1,1.67e-8";
