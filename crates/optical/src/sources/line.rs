@@ -31,6 +31,15 @@ pub(super) struct Route {
     pub is_lost: bool,
 }
 
+impl Route {
+    /// The node at this distance, unless the route has ended before.
+    pub fn node_at(&self, distance_mm: f64) -> Option<u32> {
+        let ended = |stretch: &Stretch| stretch.from_mm + stretch.length_mm < distance_mm;
+        let stretch = self.stretches.get(self.stretches.partition_point(ended))?;
+        Some(stretch.node)
+    }
+}
+
 impl Line {
     pub fn at(&self, distance_mm: f64) -> DVec3 {
         self.start_mm + distance_mm * self.direction

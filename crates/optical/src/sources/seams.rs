@@ -29,6 +29,8 @@ const WAYS: u32 = 12;
 const NEAREST_MM: f64 = 1e-7;
 /// A line may start on a face. A neighbour then crosses that within this many times its distance.
 const AT_START: f64 = 100.0;
+/// So many different sources of a run are checked, since each takes hundreds of routes.
+const MOST_SOURCES: usize = 256;
 /// The photons that stand for a torch that is a sheet.
 const SHEET_LINES: u32 = 8;
 /// Its multiples, less their whole parts, avoid all simple fractions.
@@ -60,6 +62,7 @@ impl Seam {
             lines.iter().all(|&line| {
                 let moved = line.moved(shift_mm);
                 (material_at_start(moved).is_some() || material_at_start(line).is_none())
+                    && Move::new(scene, line, shift_mm, rounding_mm).is_harmless()
                     && face_near(scene, &moved, CLEAR).is_none()
             })
         };
@@ -72,14 +75,70 @@ impl Seam {
             });
             shifts.into_iter().find(is_clear)
         });
-        let shift_mm = shift_mm.map(Into::into);
-        Some(Self { node, shift_mm })
+        // A line that only comes near a face, as in a long fibre, is right as it is.
+        let has_gap = |&line: &Line| {
+            let shift_mm = SHIFTS[0] * rounding_mm * across(&line, GOLDEN);
+            Move::new(scene, line, shift_mm, rounding_mm).closes_gap()
+        };
+        (shift_mm.is_some() || lines.iter().any(has_gap)).then(|| Self {
+            node,
+            shift_mm: shift_mm.map(Into::into),
+        })
     }
 
     /// Where a source at `position_mm` goes.
     pub(super) fn moved(&self, position_mm: [f64; 3]) -> [f64; 3] {
         (DVec3::from(position_mm) + DVec3::from(self.shift_mm.unwrap_or_default())).into()
     }
+}
+
+/// The routes of a line as it is, moved, and moved the opposite way.
+struct Move<'a> {
+    scene: &'a Scene,
+    routes: [Route; 3],
+    rounding_mm: f64,
+}
+
+impl<'a> Move<'a> {
+    fn new(scene: &'a Scene, line: Line, shift_mm: DVec3, rounding_mm: f64) -> Self {
+        let routes = [0.0, 1.0, -1.0].map(|side| line.moved(side * shift_mm).route(scene));
+        Self {
+            scene,
+            routes,
+            rounding_mm,
+        }
+    }
+
+    /// The three nodes at the middle of each stretch of the first two routes that is more than a rounding error.
+    fn nodes(&self) -> impl Iterator<Item = [Option<u32>; 3]> {
+        (self.routes[..2].iter().flat_map(|route| &route.stretches))
+            .filter(|stretch| stretch.length_mm > WITHIN * self.rounding_mm)
+            .map(|stretch| stretch.from_mm + 0.5 * stretch.length_mm)
+            .map(|middle_mm| self.routes.each_ref().map(|route| route.node_at(middle_mm)))
+    }
+
+    /// Whether the line is lost there, or slips between daughters that it would meet on either side.
+    fn is_gap(&self, [own, sides @ ..]: [Option<u32>; 3]) -> bool {
+        own.map_or(self.routes[0].is_lost, |own| {
+            let is_daughter = |side| side != own && holds(self.scene, own, side);
+            sides.into_iter().all(|side| side.is_some_and(is_daughter))
+        })
+    }
+
+    fn closes_gap(&self) -> bool {
+        self.routes[0].is_lost || self.nodes().any(|nodes| self.is_gap(nodes))
+    }
+
+    /// Whether the moved line meets the same materials, apart from gaps.
+    fn is_harmless(&self) -> bool {
+        let material = |node: Option<u32>| node.map(|node| self.scene.view().material(node));
+        (self.nodes()).all(|nodes| material(nodes[0]) == material(nodes[1]) || self.is_gap(nodes))
+    }
+}
+
+/// Whether a node is the other, or lies somewhere in it.
+fn holds(scene: &Scene, outer: u32, inner: u32) -> bool {
+    inner < LOST && successors(Some(inner), |&node| scene.parent(node)).any(|up| up == outer)
 }
 
 /// A unit vector at a right angle to a line.
@@ -126,9 +185,6 @@ fn face_near(scene: &Scene, line: &Line, roundings: f64) -> Option<(u32, f64)> {
     if route.stretches.is_empty() {
         return None;
     }
-    let holds = |outer: u32, inner: u32| {
-        inner < LOST && successors(Some(inner), |&node| scene.parent(node)).any(|up| up == outer)
-    };
     // No volume reaches further than the world is wide, however it is turned.
     let geometry = scene.view();
     let world = geometry.interiors.at(geometry.nodes.at(0).interior);
@@ -152,7 +208,7 @@ fn face_near(scene: &Scene, line: &Line, roundings: f64) -> Option<(u32, f64)> {
             {
                 // The face between a mother and its daughter is the daughter's.
                 for (node, beyond) in [(from, to), (to, from)] {
-                    if node == 0 || node >= LOST || holds(node, beyond) {
+                    if node == 0 || node >= LOST || holds(scene, node, beyond) {
                         continue;
                     }
                     let own_mm = rounding_mm(scene, node, way).max(drift_mm(distance_mm));
@@ -185,6 +241,9 @@ impl SourceTables {
                 .iter()
                 .flat_map(|line| [line.start_mm, line.direction]);
             let bits = Vec::from_iter(vectors.map(|vector| vector.to_array().map(f64::to_bits)));
+            if known.len() == MOST_SOURCES && !known.contains_key(&bits) {
+                return None;
+            }
             let seam = *known.entry(bits).or_insert_with(|| Seam::of(scene, lines));
             first = first.or(seam);
             seam

@@ -108,7 +108,7 @@ fn assert_crossed(photons: &[Photon], glass_mm: f64, case: &str) {
     let share = (-glass_mm / 50.0).exp();
     let error = (all * share * (1.0 - share)).sqrt();
     assert!(
-        (left - all * share).abs() < 4.5 * error,
+        (left - all * share).abs() <= 4.5 * error,
         "{case}: {left} of {all}, not {share}"
     );
 }
@@ -184,6 +184,26 @@ fn a_torch_or_a_carrier_in_a_seam_is_absorbed_as_beside_it() {
         let (photons, is_moved) = run(&place, "--gensteps steps.npy");
         assert!(is_moved, "{case}");
         assert_crossed(&photons, 20.0, case);
+    }
+}
+
+#[test]
+fn a_line_in_a_long_fibre_keeps_its_materials() {
+    for (core_mm, skin_mm, aim, glass_mm) in [
+        (0.002, 0.03, "--position 0,0,1850 --direction 0,0,1", 100.0),
+        (0.002, 0.5, "--position 0,0,1850 --direction 0,0,1", 100.0),
+        (0.1, 0.11, "--position 0.103,0,1850 --direction 0,0,1", 0.0),
+    ] {
+        let tube = |name, radius_mm| {
+            format!(r#"<tube name="{name}" rmax="{radius_mm}" z="3900" deltaphi="2*pi"/>"#)
+        };
+        let core = r#"<physvol><volumeref ref="core"/></physvol>"#;
+        let volumes =
+            volume("core", "glass0", "core", "") + &volume("whole", "clear", "whole", core);
+        let solids = tube("core", core_mm) + &tube("whole", skin_mm);
+        let place = detector(1.5, 1, "clear", &solids, &volumes);
+        let (photons, _) = run(&place, &format!("--source pencil --photons 2000 {aim}"));
+        assert_crossed(&photons, glass_mm, aim);
     }
 }
 
