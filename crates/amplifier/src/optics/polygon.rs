@@ -6,6 +6,8 @@ use crate::vector::{Vector, along, cross, dot};
 
 pub type Point = [f64; 2];
 pub type Triangle = [Point; 3];
+/// The least and the greatest label along each axis.
+pub type Extent = [[f64; 2]; 2];
 
 const MOST_CORNERS: usize = 16;
 /// Parts below this share of a triangle are rounding errors.
@@ -77,6 +79,16 @@ pub fn area([a, b, c]: Triangle) -> f64 {
 
 pub fn between(a: Point, b: Point, share: f64) -> Point {
     [a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])]
+}
+
+pub fn extent(points: &[Point]) -> Extent {
+    [0, 1].map(|axis| {
+        let places = || points.iter().map(|point| point[axis]);
+        [
+            places().fold(f64::INFINITY, f64::min),
+            places().fold(f64::NEG_INFINITY, f64::max),
+        ]
+    })
 }
 
 /// A convex polygon.
@@ -169,12 +181,8 @@ impl Polygon {
 
     /// Its parts on either side of a cut through the middle of its greater extent.
     pub fn halves(&self) -> [Self; 2] {
-        let [across, up] = [0, 1].map(|axis| {
-            let places = || self.iter().map(|corner| corner[axis]);
-            let least = places().fold(f64::INFINITY, f64::min);
-            let greatest = places().fold(f64::NEG_INFINITY, f64::max);
-            (greatest - least, 0.5 * (least + greatest))
-        });
+        let [across, up] =
+            extent(self).map(|[least, greatest]| (greatest - least, 0.5 * (least + greatest)));
         let cut = match across.0 > up.0 {
             true => Linear([-across.1, 1.0, 0.0]),
             false => Linear([-up.1, 0.0, 1.0]),

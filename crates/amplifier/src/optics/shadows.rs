@@ -3,7 +3,7 @@
 use photora_medium::{BoundaryFace, Mesh};
 
 use super::aim::Aim;
-use super::polygon::{Point, Polygon, SLIVER, Triangle, area};
+use super::polygon::{Extent, Polygon, SLIVER, Triangle, area, extent};
 use crate::vector::{Vector, along, dot, length};
 
 /// Distances below this share of the mesh's size are rounding errors.
@@ -25,9 +25,6 @@ struct Screen {
     normal: Vector,
     offset_cm: f64,
 }
-
-/// The least and the greatest label along each axis.
-type Extent = [[f64; 2]; 2];
 
 impl<'a> Shadows<'a> {
     pub fn new(mesh: &Mesh, aim: &'a Aim) -> Self {
@@ -84,14 +81,4 @@ impl<'a> Shadows<'a> {
         }
         parts
     }
-}
-
-fn extent(points: &[Point]) -> Extent {
-    [0, 1].map(|axis| {
-        let places = || points.iter().map(|point| point[axis]);
-        [
-            places().fold(f64::INFINITY, f64::min),
-            places().fold(f64::NEG_INFINITY, f64::max),
-        ]
-    })
 }
