@@ -294,11 +294,19 @@ def lengths() -> Iterator[Trial]:
     yield solid("reach-moved", "1e-5 and 1e10 mm", far_out)
 
 
-def shifter(name: str, cause: str, mean: str, spectrum: str) -> Trial:
-    """A cube that absorbs light of 2 to 4 eV within a micrometre, and shifts it."""
+def shifter(
+    name: str,
+    cause: str,
+    mean: str,
+    spectrum: str,
+    lengths: str = "1*eV 1*km 1.9*eV 1*km 2*eV 1e-3 4*eV 1e-3",
+    solids: str = "",
+    skin: str = "",
+) -> Trial:
+    """A cube that, by default, absorbs light of 2 to 4 eV within a micrometre, and shifts it."""
     values = {
         "RINDEX": "1*eV 1.5 5*eV 1.5",
-        "WLSABSLENGTH": "1*eV 1*km 1.9*eV 1*km 2*eV 1e-3 4*eV 1e-3",
+        "WLSABSLENGTH": lengths,
         "WLSCOMPONENT": spectrum,
         "WLSTIMECONSTANT": "1",
         "WLSMEANNUMBERPHOTONS": mean,
@@ -311,10 +319,26 @@ def shifter(name: str, cause: str, mean: str, spectrum: str) -> Trial:
     return detector(
         name,
         cause,
-        define="".join(matrices),
+        define="".join(matrices)
+        + "<matrix name='one' coldim='2' values='1*eV 1 5*eV 1'/>",
+        solids=solids,
         materials=f"<material name='dye' Z='1'>{properties}</material>",
-        structure=volume("v").replace("G4_AIR", "dye"),
+        structure=volume("v").replace("G4_AIR", "dye") + skin,
         world=physvol("v"),
+    )
+
+
+def mirrored(name: str, mean: str) -> Trial:
+    """A weak shifter, whose cascade only a perfect mirror sustains."""
+    mirror = "<property name='REFLECTIVITY' ref='one'/>"
+    return shifter(
+        name,
+        "more than 65536",
+        mean,
+        "2*eV 1 3*eV 1",
+        lengths="1*eV 100 5*eV 100",
+        solids=f"<opticalsurface name='m' type='dielectric_metal'>{mirror}</opticalsurface>",
+        skin="<skinsurface name='k' surfaceproperty='m'><volumeref ref='v'/></skinsurface>",
     )
 
 
@@ -324,6 +348,8 @@ def shifters() -> Iterator[Trial]:
         yield shifter(f"shifted-{past}", "at most 1000", mean, "1*eV 1 1.5*eV 1")
     for past, mean in [("just", "1.1"), ("far", "1000")]:
         yield shifter(f"cascade-{past}", "without end", mean, "2*eV 1 3*eV 1")
+    for mean in ["1.5", "2", "10"]:
+        yield mirrored(f"descendants-{mean}", mean)
 
 
 def trials() -> list[Trial]:
